@@ -1,0 +1,99 @@
+// Package gate reads conditions on a run's summary, and judges them.
+//
+//	gate   = [flow "."] metric operator number [unit]
+//	metric = "p99" | "error_rate" | "findings.error" | ...
+package gate
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/firedrill/firedrill/analyzer/record"
+	"github.com/firedrill/firedrill/target/input"
+)
+
+// Gate is one condition.
+type Gate struct {
+	expr      string
+	flow      string // empty for the whole run
+	metric    metric
+	operator  string
+	threshold float64
+}
+
+var form = regexp.MustCompile(`^\s*(.+?)\s*(<=|>=|==|!=|<|>)\s*(\$?)([0-9][0-9_]*(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?|\.[0-9]+)\s*(\S*)\s*$`)
+
+// Parse reads a gate on a run that has the given flows.
+func Parse(expr string, flows []string) (Gate, error) {
+	match := form.FindStringSubmatch(expr)
+	if match == nil {
+		return Gate{}, fmt.Errorf("gate %q: expected a metric, one of < <= > >= == != and a value, as in \"p99 < 250ms\"", expr)
+	}
+	gate := Gate{expr: strings.TrimSpace(expr), operator: match[2]}
+	err := gate.resolve(match[1], flows)
+	if err == nil {
+		number, _ := strconv.ParseFloat(strings.ReplaceAll(match[4], "_", ""), 64)
+		gate.threshold, err = gate.metric.unit.convert(number, match[3]+match[5])
+	}
+	if err != nil {
+		return Gate{}, fmt.Errorf("gate %q: %w", expr, err)
+	}
+	return gate, nil
+}
+
+func (g *Gate) resolve(name string, flows []string) error {
+	var known bool
+	if g.metric, known = runMetrics[name]; known {
+		return nil
+	}
+	// A flow's name may hold dots; a metric's does not, except for errors.CODE.
+	name, flowNames := strings.TrimPrefix(name, "total."), slices.Sorted(maps.Keys(flowMetrics))
+	for _, flow := range append([]string{""}, flows...) {
+		if rest, ok := strings.CutPrefix(name, flow+"."); ok || flow == "" {
+			if g.metric, known = flowMetrics[rest]; known {
+				g.flow = flow
+				return nil
+			}
+		}
+	}
+	dot := strings.LastIndex(name, ".")
+	if _, ok := flowMetrics[name[dot+1:]]; ok && input.Nearest(name, slices.Collect(maps.Keys(runMetrics))) == "" {
+		return fmt.Errorf("there is no flow %q; %s", name[:dot], input.Suggest(name[:dot], flows))
+	}
+	if dot >= 0 && slices.Contains(flows, name[:dot]) {
+		name = name[dot+1:]
+	} else {
+		flowNames = append(flowNames, slices.Sorted(maps.Keys(runMetrics))...)
+	}
+	if input.Nearest(name, flowNames) == "" {
+		flowNames = slices.DeleteFunc(flowNames, func(n string) bool { return strings.HasPrefix(n, "errors.") && n != "errors.ABORTED" })
+	}
+	return fmt.Errorf("unknown metric %q; %s", name, input.Suggest(name, flowNames))
+}
+
+// Judge evaluates the gate. One whose metric has no data fails.
+func (g Gate) Judge(summary *record.Summary) record.Gate {
+	stats := summary.Total
+	if g.flow != "" {
+		stats = summary.Flows[g.flow]
+	}
+	result := record.Gate{Expr: g.expr, Value: g.metric.read(summary, &stats)}
+	if result.Value != nil {
+		less, equal := *result.Value < g.threshold, *result.Value == g.threshold
+		result.Passed = map[string]bool{"<": less, "<=": less || equal, "==": equal, "!=": !equal, ">=": !less, ">": !less && !equal}[g.operator]
+	}
+	return result
+}
+
+// ValueText writes the value of a judged gate with its unit.
+func ValueText(summary *record.Summary, judged record.Gate) string {
+	gate, err := Parse(judged.Expr, slices.Collect(maps.Keys(summary.Flows)))
+	if judged.Value == nil || err != nil {
+		return "no data"
+	}
+	return gate.metric.unit.text(*judged.Value)
+}

@@ -1,0 +1,118 @@
+// Package record defines what is kept of a run, and its folder on disk.
+package record
+
+import (
+	"time"
+
+	"github.com/firedrill/firedrill/analyzer/billing"
+	"github.com/firedrill/firedrill/analyzer/rules"
+)
+
+// Format is the version of a run's files.
+const Format = 1
+
+// Simulated is the Source of a run on the reference database.
+const Simulated = "simulated"
+
+// Summary is summary.json. It holds no wall time and no path, so the same
+// scenario and seed give the same bytes.
+type Summary struct {
+	Format int    `json:"format"`
+	Source string `json:"source"`
+	Name   string `json:"name"`
+	Seed   uint64 `json:"seed"`
+	Warm   bool   `json:"warm"`
+	// Interrupted says that the run was stopped after Duration.
+	Interrupted  bool    `json:"interrupted"`
+	Duration     Seconds `json:"duration_s"`
+	MeasureAfter Seconds `json:"measure_after_s"`
+
+	Total     Stats               `json:"total"`
+	Flows     map[string]Stats    `json:"flows"`
+	Listeners map[string]struct{} `json:"listeners"`
+	Timeline  []Bucket            `json:"timeline"`
+	Rows      Rows                `json:"rows"`
+	Billing   billing.Bill        `json:"billing"`
+	Findings  []rules.Finding     `json:"findings"`
+	Gates     []Gate              `json:"gates"`
+}
+
+// Seconds is a time in a run.
+type Seconds float64
+
+// Duration converts s.
+func (s Seconds) Duration() time.Duration { return time.Duration(float64(s) * float64(time.Second)) }
+
+// Stats is the starts of one flow, or of all. A figure with no data is nil.
+type Stats struct {
+	Scheduled int64            `json:"scheduled"`
+	OK        int64            `json:"ok"`
+	Failed    int64            `json:"failed"`
+	Dropped   int64            `json:"dropped"`
+	ErrorRate *float64         `json:"error_rate"`
+	Errors    map[string]int64 `json:"errors"`
+	// Messages is the first message for each code in Errors.
+	Messages map[string]string `json:"error_messages"`
+	Latency  Latency           `json:"latency_ms"`
+}
+
+// Latency is in milliseconds, from when a start was due, failures included.
+type Latency struct {
+	Mean *float64 `json:"mean"`
+	P50  *float64 `json:"p50"`
+	P90  *float64 `json:"p90"`
+	P99  *float64 `json:"p99"`
+	Max  *float64 `json:"max"`
+}
+
+// Bucket is the starts that were due in a stretch of the run.
+type Bucket struct {
+	Start  Seconds          `json:"start_s"`
+	End    Seconds          `json:"end_s"`
+	OK     int64            `json:"ok"`
+	Failed int64            `json:"failed"`
+	Errors map[string]int64 `json:"errors,omitempty"`
+	P50    *float64         `json:"p50_ms"`
+	P99    *float64         `json:"p99_ms"`
+	Splits int              `json:"splits"` // at its end
+}
+
+// Rate turns a count in the bucket into one a second.
+func (b Bucket) Rate(count int64) float64 { return float64(count) / float64(b.End-b.Start) }
+
+// Rows counts the rows that were inserted, updated or deleted.
+type Rows struct {
+	DocumentWrites    int64 `json:"document_writes"`
+	IndexWrites       int64 `json:"index_writes"`
+	TombstonesSkipped int64 `json:"tombstones_skipped"`
+}
+
+// Gate is a condition and its outcome. Value is in the unit that summary.json
+// uses for the metric.
+type Gate struct {
+	Expr   string   `json:"expr"`
+	Value  *float64 `json:"value"`
+	Passed bool     `json:"passed"`
+}
+
+// Count is the number of findings of a severity.
+func (s *Summary) Count(severity rules.Severity) int {
+	count := 0
+	for _, finding := range s.Findings {
+		if finding.Severity == severity {
+			count++
+		}
+	}
+	return count
+}
+
+// FailedGates is the number of gates that did not hold.
+func (s *Summary) FailedGates() int {
+	count := 0
+	for _, gate := range s.Gates {
+		if !gate.Passed {
+			count++
+		}
+	}
+	return count
+}

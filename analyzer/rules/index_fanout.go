@@ -1,0 +1,73 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/firedrill/firedrill/analyzer/words"
+	"github.com/firedrill/firedrill/target/document"
+	"github.com/firedrill/firedrill/target/index"
+)
+
+var indexFanout = Rule{
+	Name:    "index-fanout",
+	Summary: "Each write changes many index entries that no query uses.",
+	Why: "Every field is indexed in both directions, along with every field of a map and every element of an array. Each entry is a row to write and store, " +
+		"and once the indexes have split, each split involved joins the two-phase commit and slows it.",
+	When:    "Writes to a collection average 100 or more entries in automatic indexes that no observed query uses. That is a warning, and an error if requests failed in a queue there with no other cause.",
+	Fix:     "Exempt the large fields, or exempt the whole collection with the field path * and switch back on the indexes that queries need.",
+	Example: "index-fanout",
+	check:   checkIndexFanout,
+}
+
+// fanoutLimit is the entries of fifty scalar fields. Ordinary documents have fewer.
+const fanoutLimit = 100
+
+func checkIndexFanout(s *subject) []Finding {
+	if s.Writes == 0 || s.Widest != nil {
+		return nil
+	}
+	perWrite, byField := 0.0, map[string]float64{}
+	for _, space := range s.Spaces {
+		if space.Index != nil && !space.Index.Composite {
+			entries, name := float64(space.Rows)/float64(s.Writes), ""
+			if path := space.Index.MainField(); len(path) > 0 {
+				name = path[0]
+			}
+			perWrite, byField[name] = perWrite+entries, byField[name]+entries
+		}
+	}
+	if perWrite < fanoutLimit {
+		return nil
+	}
+	f := Finding{Severity: Warning, excess: perWrite / fanoutLimit}
+	f.Message = fmt.Sprintf("Each write to %s changes %s entries in automatic indexes that no query used", s.ID, words.Number(perWrite))
+
+	// A field is worth naming if it has a twentieth of the entries.
+	var shares []string
+	var large []index.Override
+	rest := perWrite
+	for _, name := range slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(byField))), func(a, b string) int { return cmp.Compare(byField[b], byField[a]) }) {
+		if path := (document.FieldPath{name}); name != "" && byField[name] >= perWrite/20 {
+			shares, large = append(shares, words.Number(byField[name])+" for "+path.String()), append(large, s.exemption(path))
+			rest -= byField[name]
+		}
+	}
+	if len(shares) > 0 {
+		f.Message += ": " + strings.Join(shares, ", ")
+	}
+	if f.Message += "."; s.unexplainedOverloads() {
+		f.Severity = Error
+		f.Message += fmt.Sprintf(" The splits fell behind, and %s failed in their queues.", words.Plural(s.Overloads, "request"))
+	}
+
+	if rest < fanoutLimit/2 {
+		f.Fix = "Exempt the large fields, unless a query that this run lacks filters by them. " + addOverrides(large...)
+	} else {
+		f.Fix = "Exempt the whole collection, then add an override for each field that a query filters or orders by. " + addOverrides(s.exemption(nil))
+	}
+	return []Finding{f}
+}

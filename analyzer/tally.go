@@ -1,0 +1,84 @@
+package analyzer
+
+import (
+	"math"
+	"time"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"github.com/firedrill/firedrill/analyzer/record"
+	"github.com/firedrill/firedrill/target/trace"
+)
+
+// Histograms count microseconds. A longer latency counts as this, except in the mean and the maximum.
+const longestLatency = 24 * time.Hour
+
+// tally counts the outcomes and latencies of starts.
+type tally struct {
+	histogram *hdrhistogram.Histogram // made at the first start
+	digits    int
+	counts    [trace.Codes]int64
+	messages  map[trace.Code]string
+	sum       float64
+	longest   time.Duration
+}
+
+func (t *tally) prepare() {
+	if t.histogram == nil {
+		t.histogram, t.messages = hdrhistogram.New(1, longestLatency.Microseconds(), t.digits), map[trace.Code]string{}
+	}
+}
+
+func (t *tally) add(latency time.Duration, status trace.Status) {
+	t.prepare()
+	_ = t.histogram.RecordValue(min(latency, longestLatency).Microseconds()) // it is in range
+	t.sum += float64(latency)
+	t.longest = max(t.longest, latency)
+	if t.counts[status.Code]++; t.counts[status.Code] == 1 {
+		t.messages[status.Code] = status.Message
+	}
+}
+
+func (t *tally) merge(other *tally) {
+	if other.histogram == nil {
+		return
+	}
+	t.prepare()
+	t.histogram.Merge(other.histogram)
+	t.sum, t.longest = t.sum+other.sum, max(t.longest, other.longest)
+	for code, message := range other.messages {
+		if t.counts[code] == 0 {
+			t.messages[code] = message
+		}
+		t.counts[code] += other.counts[code]
+	}
+}
+
+func (t *tally) stats() record.Stats {
+	stats := record.Stats{OK: t.counts[trace.OK], Errors: map[string]int64{}, Messages: map[string]string{}}
+	for code, message := range t.messages {
+		if code != trace.OK {
+			stats.Failed += t.counts[code]
+			stats.Errors[code.String()], stats.Messages[code.String()] = t.counts[code], message
+		}
+	}
+	if stats.Scheduled = stats.OK + stats.Failed; stats.Scheduled == 0 {
+		return stats
+	}
+	stats.ErrorRate = new(float64(stats.Failed) / float64(stats.Scheduled))
+	stats.Latency = record.Latency{
+		Mean: millis(time.Duration(t.sum / float64(stats.Scheduled))),
+		P50:  t.percentile(50),
+		P90:  t.percentile(90),
+		P99:  t.percentile(99),
+		Max:  millis(t.longest),
+	}
+	return stats
+}
+
+// percentile is capped, because a histogram answers with the top of a bucket.
+func (t *tally) percentile(p float64) *float64 {
+	return millis(min(time.Duration(t.histogram.ValueAtQuantile(p))*time.Microsecond, t.longest))
+}
+
+func millis(d time.Duration) *float64 { return new(math.Round(float64(d)/1e3) / 1e3) }

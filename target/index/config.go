@@ -1,0 +1,78 @@
+package index
+
+import (
+	"slices"
+
+	"github.com/firedrill/firedrill/target/document"
+)
+
+// databaseDefault is the collection group whose wildcard covers the whole database.
+const databaseDefault = "__default__"
+
+// Config is the content of an index file. The zero Config has only the
+// automatic indexes.
+type Config struct {
+	Composites []Definition `json:"composites,omitempty"`
+	Overrides  []Override   `json:"overrides,omitempty"`
+}
+
+// Override replaces the automatic indexes of a field and of its subfields.
+type Override struct {
+	Collection string             `json:"collection"`
+	Path       document.FieldPath `json:"path"`    // empty for the wildcard, "*"
+	Indexes    []Single           `json:"indexes"` // empty for an exemption
+	TTL        bool               `json:"ttl,omitempty"`
+}
+
+// Single is one of a field's own indexes.
+type Single struct {
+	Scope Scope `json:"scope"`
+	Mode  Mode  `json:"mode"`
+}
+
+var automatic = []Single{{Collection, Ascending}, {Collection, Descending}, {Collection, Contains}}
+
+// On returns the index that s makes of a field.
+func (s Single) On(collection string, path document.FieldPath) Definition {
+	return Definition{
+		Collection:     collection,
+		Scope:          s.Scope,
+		Fields:         []Field{{Path: path, Mode: s.Mode}},
+		NameDescending: s.Mode == Descending,
+	}
+}
+
+// Singles returns a field's own indexes. They come from its override, or else
+// from that of its nearest map, its collection group or the database.
+func (c *Config) Singles(collection string, path document.FieldPath) []Single {
+	for depth := len(path); depth >= 0; depth-- {
+		if override := c.Override(collection, path[:depth]); override != nil {
+			return override.Indexes
+		}
+	}
+	if override := c.Override(databaseDefault, nil); override != nil {
+		return override.Indexes
+	}
+	return automatic
+}
+
+// Override returns the override on exactly this path, or nil. A deploy applies
+// them in order, so the last one wins.
+func (c *Config) Override(collection string, path document.FieldPath) *Override {
+	for i := len(c.Overrides) - 1; i >= 0; i-- {
+		if override := &c.Overrides[i]; override.Collection == collection && slices.Equal(override.Path, path) {
+			return override
+		}
+	}
+	return nil
+}
+
+// TTLField returns the field by which a collection group's documents expire, or nil.
+func (c *Config) TTLField(collection string) document.FieldPath {
+	for _, override := range c.Overrides {
+		if override.Collection == collection && override.TTL {
+			return override.Path
+		}
+	}
+	return nil
+}

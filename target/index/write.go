@@ -1,0 +1,75 @@
+package index
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// The forms that index files use.
+type (
+	fileField struct {
+		FieldPath    string      `json:"fieldPath,omitempty"`
+		Order        Mode        `json:"order,omitempty"`
+		ArrayConfig  Mode        `json:"arrayConfig,omitempty"`
+		VectorConfig *fileVector `json:"vectorConfig,omitempty"`
+		QueryScope   Scope       `json:"queryScope,omitempty"`
+	}
+	fileVector struct {
+		Dimension int      `json:"dimension"`
+		Flat      struct{} `json:"flat"`
+	}
+	fileIndex struct {
+		CollectionGroup string      `json:"collectionGroup"`
+		QueryScope      Scope       `json:"queryScope"`
+		Fields          []fileField `json:"fields"`
+	}
+	fileOverride struct {
+		CollectionGroup string      `json:"collectionGroup"`
+		FieldPath       string      `json:"fieldPath"`
+		TTL             bool        `json:"ttl,omitempty"`
+		Indexes         []fileField `json:"indexes"`
+	}
+)
+
+func fileFieldOf(field Field) fileField {
+	out := fileField{FieldPath: field.Path.String()}
+	switch field.Mode {
+	case Contains:
+		out.ArrayConfig = Contains
+	case Vector:
+		out.VectorConfig = &fileVector{Dimension: field.Dimension}
+	default:
+		out.Order = field.Mode
+	}
+	return out
+}
+
+// JSON returns the entry for a file's "indexes" list, on one line.
+func (d Definition) JSON() string {
+	out := fileIndex{CollectionGroup: d.Collection, QueryScope: d.Scope}
+	for _, field := range d.explicitFields() {
+		out.Fields = append(out.Fields, fileFieldOf(field))
+	}
+	return oneLine(out)
+}
+
+// JSON returns the entry for a file's "fieldOverrides" list, on one line.
+func (o Override) JSON() string {
+	out := fileOverride{CollectionGroup: o.Collection, FieldPath: o.Path.String(), TTL: o.TTL, Indexes: []fileField{}}
+	if len(o.Path) == 0 {
+		out.FieldPath = "*"
+	}
+	for _, single := range o.Indexes {
+		entry := fileFieldOf(Field{Mode: single.Mode})
+		entry.QueryScope = single.Scope
+		out.Indexes = append(out.Indexes, entry)
+	}
+	return oneLine(out)
+}
+
+// oneLine spaces JSON as people type it. Strings cannot hold a raw newline, so
+// every newline is the indenter's.
+func oneLine(value any) string {
+	text, _ := json.MarshalIndent(value, "", "") // these types always encode
+	return strings.NewReplacer(",\n", ", ", "\n", "").Replace(string(text))
+}

@@ -1,0 +1,77 @@
+package input
+
+import (
+	"regexp"
+	"strconv"
+
+	"github.com/tailscale/hujson"
+)
+
+var hujsonError = regexp.MustCompile(`(?s)^hujson: line (\d+), column (\d+): (.*)`)
+
+// ParseJSON reads JSON, with comments and trailing commas.
+func ParseJSON(file string, text []byte) (*Node, error) {
+	if err := checkText(file, text); err != nil {
+		return nil, err
+	}
+	// The newline ends a comment on the last line.
+	root, err := hujson.Parse(append(text[:len(text):len(text)], '\n'))
+	if err != nil {
+		at, message := Position{File: file}, err.Error()
+		if match := hujsonError.FindStringSubmatch(message); match != nil {
+			at.Line, _ = strconv.Atoi(match[1])
+			at.Column, _ = strconv.Atoi(match[2])
+			message = match[3]
+		}
+		return nil, problemAt(at, "not valid JSON: %.200s", message)
+	}
+	return jsonNode(&root, linesOf(file, text), 0)
+}
+
+func jsonNode(value *hujson.Value, lines lines, depth int) (*Node, error) {
+	node := &Node{Position: lines.at(value.StartOffset)}
+	if depth > MaxDepth {
+		return nil, tooDeep(node.Position)
+	}
+	var items []*hujson.Value
+	switch value := value.Value.(type) {
+	case hujson.Literal:
+		node.Kind, node.Text = jsonKind(value), value.String()
+	case *hujson.Array:
+		node.Kind = List
+		for i := range value.Elements {
+			items = append(items, &value.Elements[i])
+		}
+	case *hujson.Object:
+		node.Kind = Map
+		for i := range value.Members {
+			member := &value.Members[i]
+			name, _ := member.Name.Value.(hujson.Literal)
+			node.Keys = append(node.Keys, &Node{Position: lines.at(member.Name.StartOffset), Kind: String, Text: name.String()})
+			items = append(items, &member.Value)
+		}
+	}
+	for _, item := range items {
+		child, err := jsonNode(item, lines, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		node.Items = append(node.Items, child)
+	}
+	return node, nil
+}
+
+func jsonKind(literal hujson.Literal) Kind {
+	switch literal.Kind() {
+	case 'n':
+		return Null
+	case 't', 'f':
+		return Bool
+	case '"':
+		return String
+	}
+	if _, err := strconv.ParseInt(string(literal), 10, 64); err == nil {
+		return Int
+	}
+	return Float
+}

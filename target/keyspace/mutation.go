@@ -1,0 +1,269 @@
+package keyspace
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/firedrill/firedrill/target/document"
+	"github.com/firedrill/firedrill/target/index"
+)
+
+// What an index entry adds to the sizes of its name and values.
+const (
+	entryOverhead            = 32
+	groupSingleEntryOverhead = 48
+)
+
+// Content is a document as it stands before or after a write.
+type Content struct {
+	Fields document.Fields
+	Exists bool
+}
+
+// Mutation gathers the rows that a commit changes. Reusing one avoids all allocation.
+type Mutation struct {
+	Rows []Row
+	keys []byte
+
+	// The document whose rows are being added.
+	group              *group
+	name, parent, id   document.Name
+	nameSize, homeSize int
+	// The path of the current field below its pool, if it is in one.
+	pooledPath []byte
+	tail       []byte
+}
+
+// Reset empties m. The keys of its rows are no longer valid.
+func (m *Mutation) Reset() { m.Rows, m.keys = m.Rows[:0], m.keys[:0] }
+
+// Add appends the rows that one write changes: first the document's own, then
+// each index entry that goes or comes. The document's row shares name's memory.
+func (m *Mutation) Add(c *Collection, name document.Name, before, after Content) {
+	row := Row{Space: c.Documents, Key: c.Key(name), Change: Delete}
+	if after.Exists {
+		row.Growth, row.Change = int32(document.Size(name, after.Fields)), Insert
+	}
+	if before.Exists {
+		row.Growth -= int32(document.Size(name, before.Fields))
+	}
+	if before.Exists && after.Exists {
+		row.Change = Update
+	}
+	m.Rows = append(m.Rows, row)
+
+	m.begin(c, name)
+	m.addFields(c.group.root, before.Fields, after.Fields)
+	for _, composite := range c.group.composites {
+		m.addComposite(composite, before, after)
+	}
+}
+
+func (m *Mutation) begin(c *Collection, name document.Name) {
+	m.group, m.name, m.nameSize = c.group, name, name.Size()
+	m.parent, m.id, m.homeSize = nil, name[c.rootLen:], m.nameSize
+	if len(c.Documents.Pattern) > len(c.Documents.Collection) {
+		var collection document.Name
+		collection, m.id = name.Split()
+		m.parent, _ = collection.Split()
+		m.homeSize += m.parent.Size()
+	}
+}
+
+// addFields walks two versions of a map side by side.
+func (m *Mutation) addFields(parent *field, before, after document.Fields) {
+	for position := 0; len(before) > 0 || len(after) > 0; position++ {
+		var name []byte
+		var old, current document.Value
+		switch {
+		case len(before) == 0:
+			name, current, after = after.Next()
+		case len(after) == 0:
+			name, old, before = before.Next()
+		default:
+			oldName, oldValue, oldRest := before.Next()
+			newName, newValue, newRest := after.Next()
+			order := bytes.Compare(oldName, newName)
+			if order <= 0 {
+				name, old, before = oldName, oldValue, oldRest
+			}
+			if order >= 0 {
+				name, current, after = newName, newValue, newRest
+			}
+		}
+		if len(old) != len(current) || !bytes.Equal(old, current) {
+			m.addField(m.group.child(parent, position, name), name, old, current)
+		}
+	}
+}
+
+func (m *Mutation) addField(f *field, name []byte, old, current document.Value) {
+	if f.unindexed() {
+		return
+	}
+	outerPath := m.pooledPath
+	if f.pooled {
+		if len(outerPath) > 0 {
+			m.pooledPath = append(m.pooledPath, '.')
+		}
+		m.pooledPath = append(m.pooledPath, name...)
+	}
+	start := len(m.Rows)
+	if len(old) > 0 {
+		m.addValue(f, old, Delete)
+	}
+	if len(current) > 0 {
+		m.addValue(f, current, Insert)
+	}
+	if len(old) > 0 && len(current) > 0 || old.Kind() == document.Array || current.Kind() == document.Array {
+		m.settle(start)
+	}
+	if old.Kind() == document.Map || current.Kind() == document.Map {
+		m.addFields(f, old.Fields(), current.Fields())
+	}
+	m.pooledPath = m.pooledPath[:len(outerPath)]
+}
+
+func (m *Mutation) addValue(f *field, value document.Value, change Change) {
+	m.addSingles(f, f.ordered, value, change)
+	for rest := value.Elements(); len(rest) > 0 && len(f.contains) > 0; {
+		var element document.Value
+		element, rest = rest.Next()
+		m.addSingles(f, f.contains, element, change)
+	}
+}
+
+// addSingles encodes the value once for all the indexes that hold it.
+func (m *Mutation) addSingles(f *field, indexes []*entries, value document.Value, change Change) {
+	if len(indexes) == 0 {
+		return
+	}
+	m.tail = document.AppendIndexKey(m.tail[:0], value)
+	valueLen := len(m.tail)
+	size := f.nameSize + len(m.pooledPath) + min(value.Size(), document.MaxIndexedSize)
+	for _, e := range indexes {
+		start := m.beginKey(e)
+		m.tail = m.appendName(m.tail[:valueLen], e)
+		m.appendKey(m.tail, e.nameDescending)
+		if e.groupScope {
+			m.endKey(e, start, size+m.nameSize+groupSingleEntryOverhead, change)
+		} else {
+			m.endKey(e, start, size+m.homeSize+entryOverhead, change)
+		}
+	}
+}
+
+func (m *Mutation) addComposite(e *entries, before, after Content) {
+	fields := e.space.Index.Fields
+	changed := before.Exists != after.Exists || slices.ContainsFunc(fields, func(f index.Field) bool {
+		return !bytes.Equal(before.Fields.Get(f.Path), after.Fields.Get(f.Path))
+	})
+	if !changed {
+		return
+	}
+	start := len(m.Rows)
+	if before.Exists {
+		m.addCompositeEntries(e, before.Fields, Delete)
+	}
+	if after.Exists {
+		m.addCompositeEntries(e, after.Fields, Insert)
+	}
+	if len(m.Rows) > start+1 {
+		m.settle(start)
+	}
+}
+
+// addCompositeEntries adds one entry, or one for each element of the index's array.
+func (m *Mutation) addCompositeEntries(e *entries, content document.Fields, change Change) {
+	at := slices.IndexFunc(e.space.Index.Fields, func(f index.Field) bool { return f.Mode == index.Contains })
+	if at < 0 {
+		m.addCompositeEntry(e, content, nil, change)
+		return
+	}
+	for rest := content.Get(e.space.Index.Fields[at].Path).Elements(); len(rest) > 0; {
+		var element document.Value
+		element, rest = rest.Next()
+		m.addCompositeEntry(e, content, element, change)
+	}
+}
+
+func (m *Mutation) addCompositeEntry(e *entries, content document.Fields, element document.Value, change Change) {
+	start, size := m.beginKey(e), m.homeSize+entryOverhead
+	if e.groupScope {
+		size = m.nameSize + entryOverhead
+	}
+	for _, field := range e.space.Index.Fields {
+		value := element
+		if field.Mode != index.Contains {
+			value = content.Get(field.Path)
+		}
+		if len(value) == 0 || field.Mode == index.Vector && (value.Kind() != document.Vector || value.Dimensions() != field.Dimension) {
+			m.keys = m.keys[:start]
+			return
+		}
+		size += min(value.Size(), document.MaxIndexedSize)
+		if field.Mode != index.Vector { // a flat vector index is searched whole, so it has no order
+			m.tail = document.AppendIndexKey(m.tail[:0], value)
+			m.appendKey(m.tail, field.Mode == index.Descending)
+		}
+	}
+	m.tail = m.appendName(m.tail[:0], e)
+	m.appendKey(m.tail, e.nameDescending)
+	m.endKey(e, start, size, change)
+}
+
+func (m *Mutation) beginKey(e *entries) (start int) {
+	start = len(m.keys)
+	if len(m.pooledPath) > 0 {
+		m.keys = document.Name(m.keys).Append(m.pooledPath)
+	}
+	if !e.groupScope {
+		m.keys = document.AppendClosed(m.keys, m.parent)
+	}
+	return start
+}
+
+func (m *Mutation) appendName(dst []byte, e *entries) []byte {
+	if e.groupScope {
+		return document.AppendClosed(dst, m.name)
+	}
+	return append(dst, m.id...)
+}
+
+func (m *Mutation) appendKey(key []byte, descending bool) {
+	if descending {
+		m.keys = document.AppendInverted(m.keys, key)
+	} else {
+		m.keys = append(m.keys, key...)
+	}
+}
+
+func (m *Mutation) endKey(e *entries, start, size int, change Change) {
+	if change == Delete {
+		size = -size
+	}
+	m.Rows = append(m.Rows, Row{e.space, m.keys[start:], int32(size), change})
+}
+
+// settle drops, from the rows at start onwards, repeats of an entry and entries
+// that are both deleted and inserted.
+func (m *Mutation) settle(start int) {
+	rows := m.Rows[start:]
+	slices.SortFunc(rows, func(a, b Row) int {
+		if a.Space != b.Space {
+			return cmp.Compare(a.Space.ID, b.Space.ID)
+		}
+		return bytes.Compare(a.Key, b.Key)
+	})
+	m.Rows = m.Rows[:start]
+	for len(rows) > 0 {
+		row, count, stays := rows[0], 1, false
+		for ; count < len(rows) && rows[count].Space == row.Space && bytes.Equal(rows[count].Key, row.Key); count++ {
+			stays = stays || rows[count].Change != row.Change
+		}
+		if rows = rows[count:]; !stays {
+			m.Rows = append(m.Rows, row)
+		}
+	}
+}

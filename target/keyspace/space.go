@@ -1,0 +1,64 @@
+// Package keyspace lays a database out as sorted rows, and works out which rows
+// a write changes.
+//
+// There are two tables. A row of Documents is keyed by the document's name. A
+// row of Indexes is keyed by (index, parent, values, ID) in collection scope
+// and by (index, values, name) in collection-group scope.
+package keyspace
+
+import (
+	"github.com/firedrill/firedrill/target/index"
+)
+
+// Space is the documents of one collection, or the entries of one index.
+type Space struct {
+	// ID numbers a database's spaces from 0, so that observers can use slices.
+	ID int `json:"id"`
+	// Collection is the collection's own ID, as in "events".
+	Collection string `json:"collection"`
+	// Pattern is set for documents, as in "users/*/events".
+	Pattern string `json:"pattern,omitempty"`
+	// Index is set for index entries.
+	Index *index.Definition `json:"index,omitempty"`
+	// Pooled marks a space that holds the automatic indexes of all the fields
+	// of a map beyond the first few. Its keys begin with the field's path.
+	Pooled bool `json:"pooled,omitempty"`
+	// Mirror marks a descending index whose ascending twin exists too.
+	Mirror bool `json:"mirror,omitempty"`
+
+	// Prefix followed by a row's Key is the row's place in the whole database.
+	// Subcollections share the prefix of their root collection.
+	Prefix string `json:"-"`
+	// Region is the same for the spaces that lie between two collection borders.
+	Region int `json:"-"`
+}
+
+// Label names the space for people.
+func (s *Space) Label() string {
+	switch {
+	case s.Index == nil:
+		return s.Pattern
+	case s.Pooled:
+		return s.Index.String() + ", other fields"
+	default:
+		return s.Index.String()
+	}
+}
+
+// Change is what happens to a row.
+type Change uint8
+
+// The changes. Only a document's row is ever updated in place.
+const (
+	Insert Change = iota
+	Update
+	Delete
+)
+
+// Row is one row that an operation touches.
+type Row struct {
+	Space  *Space
+	Key    []byte
+	Growth int32 // in stored bytes; negative if the row shrinks or goes
+	Change Change
+}

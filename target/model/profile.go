@@ -1,0 +1,83 @@
+// Package model holds every constant of the simulated database, each with how
+// much is known about it.
+package model
+
+import "time"
+
+// Profile is one value for each constant. Constants describes them.
+type Profile struct {
+	DocumentCost time.Duration
+	RowCost      time.Duration
+	QueueLimit   time.Duration
+
+	BusyShare  float64
+	SplitTime  time.Duration
+	SplitSize  int64
+	MergeAfter time.Duration
+
+	ReplicationRound time.Duration
+	CommitWait       time.Duration
+	ParticipantCost  time.Duration
+	ClientRoundTrip  time.Duration
+	Jitter           float64
+}
+
+// Default returns the profile that the model's tests hold to Firestore's documented behaviour.
+func Default() Profile {
+	return Profile{
+		DocumentCost: 1400 * time.Microsecond,
+		RowCost:      5 * time.Microsecond,
+		QueueLimit:   5 * time.Second,
+
+		BusyShare:  0.5,
+		SplitTime:  30 * time.Second,
+		SplitSize:  1 << 30,
+		MergeAfter: 24 * time.Hour,
+
+		ReplicationRound: 9 * time.Millisecond,
+		CommitWait:       5 * time.Millisecond,
+		ParticipantCost:  550 * time.Microsecond,
+		ClientRoundTrip:  time.Millisecond,
+		Jitter:           0.6,
+	}
+}
+
+// Basis says where a constant's value comes from.
+type Basis string
+
+// The bases, from the firmest.
+const (
+	Documented Basis = "documented" // Firestore's documentation gives it
+	Published  Basis = "published"  // Google measured it, on Spanner or in a paper
+	Assumed    Basis = "assumed"    // chosen so that documented behaviour comes out
+)
+
+// Constant describes one field of a Profile.
+type Constant struct {
+	Name string
+	// Value points into the profile: a *time.Duration, *float64 or *int64.
+	Value any
+	// Low and High bound an override, in nanoseconds for a duration.
+	Low, High float64
+	Basis     Basis
+	Meaning   string
+}
+
+// Constants lists the fields of p under the names that scenarios use.
+func (p *Profile) Constants() []Constant {
+	const second, hour = float64(time.Second), float64(time.Hour)
+	return []Constant{
+		{"document_cost", &p.DocumentCost, 0, second, Assumed, "A split's work for each document that a commit changes in it. One split then carries the documented 500 writes a second, with room to spare."},
+		{"row_cost", &p.RowCost, 0, second, Assumed, "A split's further work for each row that it changes."},
+		{"queue_limit", &p.QueueLimit, 0, 270 * second, Assumed, "A request that would queue longer at a split fails after this time."},
+		{"busy_share", &p.BusyShare, 0.05, 1, Assumed, "A split divides when more than this share of its time is asked for."},
+		{"split_time", &p.SplitTime, second, hour, Assumed, "How long a split stays busy before it divides. Splits then keep ahead of the 500/50/5 ramp."},
+		{"split_size", &p.SplitSize, 1 << 20, 1 << 50, Assumed, "The bytes at which a split divides whatever its load."},
+		{"merge_after", &p.MergeAfter, 60 * second, 8760 * hour, Documented, "How long splits made for load outlast it."},
+		{"replication_round", &p.ReplicationRound, 0, 10 * second, Published, "One round to a majority of a regional database's replicas. Two-phase commit takes two."},
+		{"commit_wait", &p.CommitWait, 0, 10 * second, Published, "The wait for clock uncertainty in every commit."},
+		{"participant_cost", &p.ParticipantCost, 0, second, Published, "What each further split adds to a two-phase commit, fitted to Spanner's figures for 1 to 200."},
+		{"client_round_trip", &p.ClientRoundTrip, 0, 10 * second, Assumed, "The network time for a client in the database's region."},
+		{"jitter", &p.Jitter, 0, 2, Assumed, "The spread (log-normal sigma) of replication time. It leaves the mean as it is."},
+	}
+}

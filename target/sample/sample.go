@@ -1,0 +1,111 @@
+// Package sample keeps a uniform sample of a stream of keys, at the cost of one
+// comparison for each key that it passes over.
+package sample
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"github.com/firedrill/firedrill/target/random"
+)
+
+// Item is a sampled key, with a number that means something to the caller.
+type Item struct {
+	Key  []byte
+	Tag  int64
+	head uint64
+}
+
+// Sampler takes about one key in every stride. The gaps are random, because a
+// fixed gap would keep landing on the same row of a repeated write.
+type Sampler struct {
+	seen, next int64
+	stride     int
+	limit      int
+	maxStride  int
+	random     random.Stream
+	items      []Item
+	keys       []byte
+}
+
+// Reset empties the sample. Whenever it reaches limit items, half are dropped
+// and the stride doubles, unless that would pass maxStride.
+func (s *Sampler) Reset(stride, limit, maxStride int) {
+	s.stride, s.limit, s.maxStride = max(stride, 1), limit, maxStride
+	s.items, s.keys = s.items[:0], s.keys[:0]
+	s.seen, s.next = 0, int64(1+s.random.Below(s.stride))
+}
+
+// Seed makes s choose differently from other samplers that see the same stream.
+func (s *Sampler) Seed(seed uint64) { s.random = random.Stream(0).Fork(seed) }
+
+// Due counts one key, and reports whether the caller must Add it.
+func (s *Sampler) Due() bool {
+	s.seen++
+	return s.seen >= s.next
+}
+
+// Add keeps a copy of prefix and key, joined.
+func (s *Sampler) Add(prefix string, key []byte, tag int64) {
+	start := len(s.keys)
+	s.keys = append(append(s.keys, prefix...), key...)
+	s.items = append(s.items, Item{Key: s.keys[start:len(s.keys):len(s.keys)], Tag: tag})
+	if len(s.items) >= s.limit && s.stride <= s.maxStride/2 {
+		half := len(s.items) / 2
+		for i := range half {
+			s.items[i] = s.items[2*i+s.random.Below(2)]
+		}
+		s.items, s.stride = s.items[:half], 2*s.stride
+	}
+	s.next = s.seen + int64(1+s.random.Below(2*s.stride-1))
+}
+
+// Seen is the exact number of keys since Reset.
+func (s *Sampler) Seen() int64 { return s.seen }
+
+// Items returns the sample, which is valid until the next Add or Reset.
+func (s *Sampler) Items() []Item { return s.items }
+
+// Sort puts items in key order. Most comparisons are settled by the eight
+// bytes that follow whatever all the keys share.
+func Sort(items []Item) {
+	if len(items) == 0 {
+		return
+	}
+	shared := items[0].Key
+	for _, item := range items {
+		shared = shared[:CommonPrefix(shared, item.Key)]
+	}
+	for i := range items {
+		items[i].head = Head(items[i].Key[len(shared):])
+	}
+	slices.SortFunc(items, func(a, b Item) int {
+		if a.head != b.head {
+			return cmp.Compare(a.head, b.head)
+		}
+		return bytes.Compare(a.Key, b.Key)
+	})
+}
+
+// Head is the first eight bytes of key, as a number that sorts as they do.
+func Head(key []byte) uint64 {
+	if len(key) >= 8 {
+		return binary.BigEndian.Uint64(key)
+	}
+	var padded [8]byte
+	copy(padded[:], key)
+	return binary.BigEndian.Uint64(padded[:])
+}
+
+// CommonPrefix is the number of bytes with which both a and b begin.
+func CommonPrefix(a, b []byte) int {
+	n := min(len(a), len(b))
+	for i := range n {
+		if a[i] != b[i] {
+			return i
+		}
+	}
+	return n
+}

@@ -1,0 +1,102 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/firedrill/firedrill/target/document"
+	"github.com/firedrill/firedrill/target/random"
+	"github.com/firedrill/firedrill/workloads/generate"
+	"github.com/firedrill/firedrill/workloads/scenario"
+)
+
+// scope holds the current document of each collection, for one start.
+type scope struct {
+	workload *Workload
+	random   random.Stream
+	context  generate.Context
+	current  []currentDocument
+	names    []byte // the memory of every name chosen
+}
+
+type currentDocument struct {
+	collection *collection
+	name       document.Name
+}
+
+func (s *scope) init(workload *Workload) {
+	s.workload = workload
+	s.context.Current = func(path string) document.Name { return s.document(workload.collections[path]) }
+}
+
+func (s *scope) reset(stream random.Stream) {
+	s.random, s.current, s.names = stream, s.current[:0], s.names[:0]
+}
+
+// document returns the current document, and draws it if this is its first use.
+func (s *scope) document(c *collection) document.Name {
+	for i := range s.current {
+		if s.current[i].collection == c {
+			return s.current[i].name
+		}
+	}
+	return s.choose(c, c.pick, s.random.Fork(c.label))
+}
+
+// choose makes a document the current one. If there is none to pick it names a
+// new one, and the database then answers as it does for a missing document.
+func (s *scope) choose(c *collection, by *picker, stream random.Stream) document.Name {
+	var parent document.Name
+	if c.parent != nil {
+		parent = s.document(c.parent)
+	}
+	// An ID may itself call for a current document, so each level has its own buffer.
+	name := s.workload.takeBuffer()
+	name = append(append(name, parent...), c.below...)
+	var picked string
+	if by.kind < scenario.New {
+		picked = c.populations[string(name)].pick(by, &stream)
+	}
+	if picked != "" {
+		name = append(name[:0], picked...)
+	} else {
+		name = s.appendID(name, c, by, stream)
+	}
+	chosen := s.makeCurrent(c, name)
+	s.workload.returnBuffer(name)
+	return chosen
+}
+
+func (s *scope) appendID(name document.Name, c *collection, by *picker, stream random.Stream) document.Name {
+	generator := c.id
+	if by.kind == scenario.ByID {
+		generator = by.id
+	}
+	outer := s.context.Random
+	s.context.Random = stream
+	id := generate.AppendText(s.workload.takeBuffer(), generator, &s.context)
+	s.context.Random = outer
+	name = name.Append(id)
+	s.workload.returnBuffer(id)
+	return name
+}
+
+// makeCurrent also forgets the documents that lay under the one it replaces.
+func (s *scope) makeCurrent(c *collection, name document.Name) document.Name {
+	start := len(s.names)
+	s.names = append(s.names, name...)
+	name = s.names[start:len(s.names):len(s.names)]
+	if len(s.current) > 0 {
+		s.current = slices.DeleteFunc(s.current, func(d currentDocument) bool { return d.collection == c || d.collection.isUnder(c) })
+	}
+	s.current = append(s.current, currentDocument{c, name})
+	return name
+}
+
+// enter makes a document current, along with those that it lies under.
+func (s *scope) enter(c *collection, name document.Name) {
+	if c.parent != nil {
+		home, _ := name.Split()
+		s.enter(c.parent, home[:len(home)-len(c.below)])
+	}
+	s.makeCurrent(c, name)
+}

@@ -1,0 +1,138 @@
+// Package scenario reads and checks scenario files. A Scenario is plain data:
+// running one changes nothing in it.
+package scenario
+
+import (
+	"time"
+
+	"github.com/firedrill/firedrill/target/document"
+	"github.com/firedrill/firedrill/target/index"
+	"github.com/firedrill/firedrill/target/input"
+	"github.com/firedrill/firedrill/target/model"
+	"github.com/firedrill/firedrill/workloads/generate"
+	"github.com/firedrill/firedrill/workloads/schedule"
+)
+
+// Limits on a scenario. Past them a run would not end, or not fit in memory.
+const (
+	MaxDuration = 30 * 24 * time.Hour
+	MaxRate     = 1_000_000      // starts a second, for one flow
+	MaxWork     = 10_000_000_000 // documents touched, in a whole run
+	MaxPreload  = 1_000_000_000
+	MaxRepeat   = 100_000 // documents in one step
+	// MaxValueBytes lets a scenario go well over Firestore's limit, and see the write fail.
+	MaxValueBytes = 8 * document.MaxDocumentSize
+)
+
+// Scenario is a data model and the traffic on it.
+type Scenario struct {
+	Name         string
+	Duration     time.Duration
+	Seed         uint64
+	Warm         bool
+	MeasureAfter time.Duration
+	Profile      model.Profile
+	Indexes      *index.Config
+	Collections  []*Collection // each after those that its names depend on
+	Flows        []*Flow
+	Gates        []string
+}
+
+// Collection describes the documents at one path, such as "users/*/events".
+type Collection struct {
+	input.Position
+	Path string
+	// Parent is the collection that the path's last * stands for, or nil, and
+	// Below is the rest of the path.
+	Parent *Collection
+	Below  string
+
+	ID          generate.Shape
+	Fields      generate.Map
+	Pick        Pick
+	Preload     int
+	PreloadOver time.Duration
+
+	// What the flows do with it, which decides what a run has to remember.
+	Created  bool // a step adds documents
+	Picked   bool // something draws from the existing documents
+	Deleted  bool
+	Revisits bool // a write may meet a document that exists
+}
+
+// PickKind is a way to choose a document.
+type PickKind int
+
+// The ways. The zero value keeps the current document.
+const (
+	Current PickKind = iota
+	Uniform
+	Zipfian
+	Latest
+	InOrder
+	KeyOrder
+	New
+	ByID
+)
+
+// Pick says how to choose a document.
+type Pick struct {
+	Kind PickKind
+	ID   generate.Shape // for ByID
+}
+
+// Flow is a sequence of steps that starts on a schedule.
+type Flow struct {
+	Name     string
+	Schedule schedule.Schedule
+	Steps    []*Step
+}
+
+// Verb is what a step does.
+type Verb string
+
+// The verbs.
+const (
+	Create Verb = "create"
+	Set    Verb = "set"
+	Update Verb = "update"
+	Delete Verb = "delete"
+	Batch  Verb = "batch"
+	Pause  Verb = "pause"
+)
+
+// Step is one thing that a flow does, Repeat times.
+type Step struct {
+	input.Position
+	Verb   Verb
+	Repeat int
+
+	Collection *Collection
+	Pick       Pick
+	// Fields adds to the collection's fields, or replaces some, in Create and Set.
+	Fields generate.Map
+	// Edits, sorted by path, is what Update changes. Without any it writes
+	// every field afresh.
+	Edits []Edit
+	// Upsert makes Update create a document that is missing.
+	Upsert bool
+
+	Steps  []*Step       // of a Batch
+	Length time.Duration // of a Pause
+}
+
+// Edit describes a change to one field.
+type Edit struct {
+	Path    document.FieldPath
+	Action  document.Action
+	Operand generate.Shape
+}
+
+// FlowNames returns the flows' names, in the file's order.
+func (s *Scenario) FlowNames() []string {
+	names := make([]string, len(s.Flows))
+	for i, flow := range s.Flows {
+		names[i] = flow.Name
+	}
+	return names
+}
