@@ -3,7 +3,7 @@
 // Dark to bright with lightness rising throughout, so that it reads without colour too.
 const heatStops = [[6, 6, 20], [44, 20, 104], [120, 32, 124], [200, 60, 90], [246, 136, 40], [252, 214, 80], [255, 255, 236]];
 // The colours span this ratio below the busiest cell.
-const heatRange = 300;
+const heatRange = 100;
 
 function element(tag, className, text) {
   const made = document.createElement(tag);

@@ -61,13 +61,13 @@ func Render(run *record.Run) ([]byte, error) {
 		Summary: s, Verdict: verdict.Of(s), Setting: verdict.Setting(s), Work: verdict.Work(s),
 		Flows: verdict.FlowTable(s), Failures: verdict.Failures(s), Gates: verdict.Gates(s),
 		Maps: heatmaps(run), Charts: charts(s),
-		Styles: template.CSS(styles), //nolint:gosec // our own file
+		Styles: template.CSS(styles),
 		Policy: "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src",
 	}
 	for _, script := range []string{echartsScript, heatmapScript + pageScript} {
 		sum := sha256.Sum256([]byte(script))
 		p.Policy += " 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-		p.Scripts = append(p.Scripts, template.JS(script)) //nolint:gosec // our own files
+		p.Scripts = append(p.Scripts, template.JS(script))
 	}
 	p.Data = map[string]any{
 		"duration": s.Duration, "column": run.Detail.Heat.Column.Seconds(), "columns": run.Detail.Heat.Columns,

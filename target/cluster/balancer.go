@@ -45,7 +45,7 @@ func (c *Cluster) check(now time.Duration) {
 		demand := s.demand
 		s.demand = 0
 		// Half of busy, so that a merged split is not about to divide again.
-		if demand+previousDemand > c.busyPerSec/2 {
+		if demand+previousDemand > c.busyDemand/2 {
 			s.neededAt = now
 		}
 		previousDemand = demand

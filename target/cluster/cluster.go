@@ -6,6 +6,7 @@
 package cluster
 
 import (
+	"slices"
 	"time"
 
 	"github.com/firedrill/firedrill/target/keyspace"
@@ -23,11 +24,12 @@ type Cluster struct {
 	version int      // rises whenever splits changes
 
 	nextCheck  time.Duration
-	busyPerSec time.Duration
+	busyDemand time.Duration
 	rehearsing bool
 
 	// The request being costed.
 	request, document uint64
+	owners            []*split // by row
 	participants      []*split
 }
 
@@ -61,7 +63,7 @@ func New(profile model.Profile, seed random.Stream, now time.Duration) *Cluster 
 		splits:     []*split{{}},
 		version:    1,
 		nextCheck:  now + checkInterval,
-		busyPerSec: time.Duration(profile.BusyShare * float64(checkInterval)),
+		busyDemand: time.Duration(profile.BusyShare * float64(checkInterval)),
 	}
 }
 
@@ -94,52 +96,58 @@ func (c *Cluster) Commit(now time.Duration, rows []keyspace.Row) Outcome {
 // assign finds the splits that own rows, and what each is asked to do. The
 // rows of one document are together, and its own row is the first.
 func (c *Cluster) assign(rows []keyspace.Row) {
-	c.request++
-	c.participants = c.participants[:0]
+	// A loop of its own lets the processor overlap the searches.
+	owners := slices.Grow(c.owners[:0], len(rows))[:len(rows)]
 	for i := range rows {
+		owners[i] = c.locate(rows[i].Space, rows[i].Key)
+	}
+	request, document, participants := c.request+1, c.document, c.participants[:0]
+	documentCost, rowCost := c.profile.DocumentCost, c.profile.RowCost
+	for i, s := range owners {
 		row := &rows[i]
 		if row.Space.Index == nil {
-			c.document++
+			document++
 		}
-		s := c.locate(row.Space, row.Key)
-		if s.request != c.request {
-			s.request, s.cost, s.growth, s.firstRow = c.request, 0, 0, i
-			c.participants = append(c.participants, s)
+		switch {
+		case s.request != request:
+			s.request, s.document, s.firstRow = request, document, i
+			s.cost, s.growth = documentCost+rowCost, int64(row.Growth)
+			participants = append(participants, s)
+		case s.document != document:
+			s.document = document
+			s.cost += documentCost
+			fallthrough
+		default:
+			s.cost += rowCost
+			s.growth += int64(row.Growth)
 		}
-		if s.document != c.document {
-			s.document = c.document
-			s.cost += c.profile.DocumentCost
-		}
-		s.cost += c.profile.RowCost
-		s.growth += int64(row.Growth)
 		if s.watched && s.keys.Due() {
 			s.keys.Add(row.Space.Prefix, row.Key, int64(row.Space.Region))
 		}
 	}
+	c.request, c.document, c.owners, c.participants = request, document, owners, participants
 }
 
 func (c *Cluster) enqueue(now time.Duration) Outcome {
-	outcome := Outcome{End: now, Participants: len(c.participants)}
+	latest, bottleneck := now, 0
 	for _, s := range c.participants {
-		if s.demand += s.cost; s.demand > c.busyPerSec && !s.watched {
+		if s.demand += s.cost; s.demand > c.busyDemand && !s.watched {
 			c.watch(s)
 		}
-		if s.freeAt-now > outcome.Wait {
-			outcome.Wait, outcome.Bottleneck = s.freeAt-now, s.firstRow
+		if s.freeAt > latest {
+			latest, bottleneck = s.freeAt, s.firstRow
 		}
 	}
-	switch {
-	case c.rehearsing:
-	case outcome.Wait > c.profile.QueueLimit:
-		outcome.Refused, outcome.Wait = true, c.profile.QueueLimit
-		outcome.End += outcome.Wait
-	default:
-		for _, s := range c.participants {
-			s.freeAt = max(s.freeAt, now) + s.cost
-			outcome.End = max(outcome.End, s.freeAt)
-		}
+	wait, end := latest-now, now
+	if wait > c.profile.QueueLimit {
+		return Outcome{now + c.profile.QueueLimit, true, len(c.participants), c.profile.QueueLimit, bottleneck}
 	}
-	return outcome
+	for i := 0; i < len(c.participants) && !c.rehearsing; i++ {
+		s := c.participants[i]
+		s.freeAt = max(s.freeAt, now) + s.cost
+		end = max(end, s.freeAt)
+	}
+	return Outcome{end, false, len(c.participants), wait, bottleneck}
 }
 
 // Rehearse starts or ends a warm-up. During one, requests are counted but

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"math"
 	"math/bits"
 	"sort"
 	"strings"
@@ -14,7 +15,7 @@ import (
 type route struct {
 	version int
 	shared  string   // what all the cuts begin with
-	heads   []uint64 // the eight bytes of each cut that follow shared
+	heads   []uint64 // the eight bytes of each cut that follow shared, padded to a power of four
 	cuts    []string // the starts of splits[1:], without the space's prefix
 	splits  []*split
 }
@@ -24,42 +25,42 @@ func (c *Cluster) locate(space *keyspace.Space, key []byte) *split {
 		c.buildRoute(space)
 	}
 	r := &c.routes[space.ID]
-	if len(r.heads) == 0 {
+	if len(r.cuts) == 0 {
 		return r.splits[0]
 	}
 	if n := len(r.shared); len(key) < n || string(key[:n]) != r.shared {
 		if string(key) < r.shared {
 			return r.splits[0]
 		}
-		return r.splits[len(r.heads)]
+		return r.splits[len(r.cuts)]
 	}
 	head := sample.Head(key[len(r.shared):])
-	at := countUpTo(r.heads, head)
+	at := min(countUpTo(r.heads, head), len(r.cuts))
 	if at > 0 && r.heads[at-1] == head {
 		at = r.breakTie(key, head, at)
 	}
 	return r.splits[at]
 }
 
-// countUpTo is the number of heads that are at most head. It has no branch
-// that depends on the data, since random keys would mispredict half of them.
+// countUpTo is the number of heads that are at most head. No branch depends on
+// the data, since random keys would mispredict half of them, and each round
+// makes three comparisons that do not wait for each other.
 func countUpTo(heads []uint64, head uint64) int {
 	base := 0
-	for n := len(heads); n > 1; {
-		half := n / 2
-		_, above := bits.Sub64(head, heads[base+half-1], 0)
-		base += half & (int(above) - 1)
-		n -= half
+	for step := len(heads) / 4; step > 0; step /= 4 {
+		_, first := bits.Sub64(head, heads[base+step-1], 0)
+		_, second := bits.Sub64(head, heads[base+2*step-1], 0)
+		_, third := bits.Sub64(head, heads[base+3*step-1], 0)
+		base += step * int(3-first-second-third)
 	}
-	_, above := bits.Sub64(head, heads[base], 0)
-	return base + 1 - int(above)
+	return base
 }
 
 // breakTie searches the cuts before end whose head is the same as key's.
 func (r *route) breakTie(key []byte, head uint64, end int) int {
 	low := 0
 	if head > 0 {
-		low = countUpTo(r.heads[:end], head-1)
+		low = countUpTo(r.heads, head-1)
 	}
 	for low < end {
 		if middle := (low + end) / 2; r.cuts[middle] <= string(key) {
@@ -90,5 +91,8 @@ func (c *Cluster) buildRoute(space *keyspace.Space) {
 	}
 	for _, cut := range r.cuts {
 		r.heads = append(r.heads, sample.Head([]byte(cut[len(r.shared):])))
+	}
+	for size := 1 << ((bits.Len(uint(len(r.cuts))) + 1) &^ 1); len(r.heads) < size; {
+		r.heads = append(r.heads, math.MaxUint64)
 	}
 }

@@ -52,8 +52,8 @@ func (c *Cluster) grow(rows []keyspace.Row) {
 // mark finds the rows of this request at which s passed another step.
 func (c *Cluster) mark(s *split, rows []keyspace.Row, step int64) {
 	s.sinceMark -= s.growth
-	for _, row := range rows[s.firstRow:] {
-		if c.locate(row.Space, row.Key) != s {
+	for i, row := range rows {
+		if c.owners[i] != s {
 			continue
 		}
 		for s.sinceMark += int64(row.Growth); s.sinceMark >= step; s.sinceMark -= step {

@@ -41,7 +41,12 @@ func (n Name) Cut() (first, rest Name) {
 
 // AppendClosed appends n so that it sorts before every name that begins with
 // it, whatever is appended next. CutName undoes it.
-func AppendClosed(dst []byte, n Name) []byte { return append(append(dst, n...), terminator) }
+func AppendClosed(dst []byte, n Name) []byte {
+	if len(n) > 0 { // spares a call for every entry of a root collection
+		dst = append(dst, n...)
+	}
+	return append(dst, terminator)
+}
 
 // ID returns the last segment. It may share n's memory.
 func (n Name) ID() []byte {

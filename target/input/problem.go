@@ -23,7 +23,7 @@ func (p Problems) Lines() []string {
 	const most = 100
 	var lines []string
 	for _, problem := range p[:min(len(p), most)] {
-		lines = append(lines, problem.Position.String()+": "+problem.Message)
+		lines = append(lines, fmt.Sprintf("%s: %s", problem.Position, problem.Message))
 	}
 	if len(p) > most {
 		lines = append(lines, fmt.Sprintf("and %d more problems", len(p)-most))

@@ -2,7 +2,6 @@ package keyspace
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 
 	"github.com/firedrill/firedrill/target/document"
@@ -33,6 +32,7 @@ type Mutation struct {
 	// The path of the current field below its pool, if it is in one.
 	pooledPath []byte
 	tail       []byte
+	slots      []int32 // settle's hash table
 }
 
 // Reset empties m. The keys of its rows are no longer valid.
@@ -41,17 +41,17 @@ func (m *Mutation) Reset() { m.Rows, m.keys = m.Rows[:0], m.keys[:0] }
 // Add appends the rows that one write changes: first the document's own, then
 // each index entry that goes or comes. The document's row shares name's memory.
 func (m *Mutation) Add(c *Collection, name document.Name, before, after Content) {
-	row := Row{Space: c.Documents, Key: c.Key(name), Change: Delete}
+	growth, change := 0, Delete
 	if after.Exists {
-		row.Growth, row.Change = int32(document.Size(name, after.Fields)), Insert
+		growth, change = document.Size(name, after.Fields), Insert
 	}
 	if before.Exists {
-		row.Growth -= int32(document.Size(name, before.Fields))
+		growth -= document.Size(name, before.Fields)
 	}
 	if before.Exists && after.Exists {
-		row.Change = Update
+		change = Update
 	}
-	m.Rows = append(m.Rows, row)
+	m.addRow(c.Documents, c.Key(name), growth, change)
 
 	m.begin(c, name)
 	m.addFields(c.group.root, before.Fields, after.Fields)
@@ -142,9 +142,11 @@ func (m *Mutation) addSingles(f *field, indexes []*entries, value document.Value
 	m.tail = document.AppendIndexKey(m.tail[:0], value)
 	valueLen := len(m.tail)
 	size := f.nameSize + len(m.pooledPath) + min(value.Size(), document.MaxIndexedSize)
-	for _, e := range indexes {
+	for i, e := range indexes {
+		if i == 0 || e.groupScope != indexes[i-1].groupScope {
+			m.tail = m.appendName(m.tail[:valueLen], e)
+		}
 		start := m.beginKey(e)
-		m.tail = m.appendName(m.tail[:valueLen], e)
 		m.appendKey(m.tail, e.nameDescending)
 		if e.groupScope {
 			m.endKey(e, start, size+m.nameSize+groupSingleEntryOverhead, change)
@@ -243,27 +245,13 @@ func (m *Mutation) endKey(e *entries, start, size int, change Change) {
 	if change == Delete {
 		size = -size
 	}
-	m.Rows = append(m.Rows, Row{e.space, m.keys[start:], int32(size), change})
+	m.addRow(e.space, m.keys[start:], size, change)
 }
 
-// settle drops, from the rows at start onwards, repeats of an entry and entries
-// that are both deleted and inserted.
-func (m *Mutation) settle(start int) {
-	rows := m.Rows[start:]
-	slices.SortFunc(rows, func(a, b Row) int {
-		if a.Space != b.Space {
-			return cmp.Compare(a.Space.ID, b.Space.ID)
-		}
-		return bytes.Compare(a.Key, b.Key)
-	})
-	m.Rows = m.Rows[:start]
-	for len(rows) > 0 {
-		row, count, stays := rows[0], 1, false
-		for ; count < len(rows) && rows[count].Space == row.Space && bytes.Equal(rows[count].Key, row.Key); count++ {
-			stays = stays || rows[count].Change != row.Change
-		}
-		if rows = rows[count:]; !stays {
-			m.Rows = append(m.Rows, row)
-		}
-	}
+// addRow fills the row in place. Appending a literal copies it through the
+// stack, and that copy stalls on the narrow stores just before it.
+func (m *Mutation) addRow(space *Space, key []byte, growth int, change Change) {
+	m.Rows = append(m.Rows, Row{})
+	row := &m.Rows[len(m.Rows)-1]
+	row.Space, row.Key, row.Growth, row.Change = space, key, int32(growth), change
 }

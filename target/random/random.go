@@ -1,6 +1,6 @@
 // Package random is the seeded randomness of a simulation.
 //
-// A Stream is one word, and forking it by a label costs two multiplications.
+// A Stream is one word, and forking it by a label costs as little as a draw.
 // So every flow, start and field can have a stream of its own, and a change to
 // one of them leaves the others' draws as they were.
 package random
@@ -13,7 +13,10 @@ import (
 // Stream is a SplitMix64 generator (Steele, Lea and Flood, 2014).
 type Stream uint64
 
-const goldenGamma = 0x9e3779b97f4a7c15
+const (
+	goldenGamma    = 0x9e3779b97f4a7c15
+	forkMultiplier = 0xd1342543de82ef95
+)
 
 // Label turns a name into a number to fork a stream by.
 func Label(name string) uint64 {
@@ -23,7 +26,7 @@ func Label(name string) uint64 {
 }
 
 // Fork returns an independent stream, the same one for the same s and label.
-func (s Stream) Fork(label uint64) Stream { return Stream(mix(uint64(s) ^ mix(label+goldenGamma))) }
+func (s Stream) Fork(label uint64) Stream { return Stream(mix(uint64(s) ^ (label+1)*forkMultiplier)) }
 
 // Uint64 draws 64 bits.
 func (s *Stream) Uint64() uint64 {

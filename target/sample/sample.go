@@ -2,20 +2,12 @@
 // comparison for each key that it passes over.
 package sample
 
-import (
-	"bytes"
-	"cmp"
-	"encoding/binary"
-	"slices"
-
-	"github.com/firedrill/firedrill/target/random"
-)
+import "github.com/firedrill/firedrill/target/random"
 
 // Item is a sampled key, with a number that means something to the caller.
 type Item struct {
-	Key  []byte
-	Tag  int64
-	head uint64
+	Key []byte
+	Tag int64
 }
 
 // Sampler takes about one key in every stride. The gaps are random, because a
@@ -67,45 +59,3 @@ func (s *Sampler) Seen() int64 { return s.seen }
 
 // Items returns the sample, which is valid until the next Add or Reset.
 func (s *Sampler) Items() []Item { return s.items }
-
-// Sort puts items in key order. Most comparisons are settled by the eight
-// bytes that follow whatever all the keys share.
-func Sort(items []Item) {
-	if len(items) == 0 {
-		return
-	}
-	shared := items[0].Key
-	for _, item := range items {
-		shared = shared[:CommonPrefix(shared, item.Key)]
-	}
-	for i := range items {
-		items[i].head = Head(items[i].Key[len(shared):])
-	}
-	slices.SortFunc(items, func(a, b Item) int {
-		if a.head != b.head {
-			return cmp.Compare(a.head, b.head)
-		}
-		return bytes.Compare(a.Key, b.Key)
-	})
-}
-
-// Head is the first eight bytes of key, as a number that sorts as they do.
-func Head(key []byte) uint64 {
-	if len(key) >= 8 {
-		return binary.BigEndian.Uint64(key)
-	}
-	var padded [8]byte
-	copy(padded[:], key)
-	return binary.BigEndian.Uint64(padded[:])
-}
-
-// CommonPrefix is the number of bytes with which both a and b begin.
-func CommonPrefix(a, b []byte) int {
-	n := min(len(a), len(b))
-	for i := range n {
-		if a[i] != b[i] {
-			return i
-		}
-	}
-	return n
-}

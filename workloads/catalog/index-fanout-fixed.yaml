@@ -2,7 +2,7 @@
 #
 # The collection is exempted as a whole, and two fields are switched back on.
 name: index-fanout-fixed
-duration: 10m
+duration: 6m
 indexes:
   fieldOverrides:
     - {collectionGroup: products, fieldPath: "*", indexes: []}

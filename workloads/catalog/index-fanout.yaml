@@ -4,7 +4,7 @@
 # writes for each document, and at latency rising as the indexes split and more
 # splits join each commit.
 name: index-fanout
-duration: 10m
+duration: 6m
 collections:
   products:
     id: auto

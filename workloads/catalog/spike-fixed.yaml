@@ -2,7 +2,7 @@
 #
 # It takes 20 minutes to get there, and no write fails on the way.
 name: spike-fixed
-duration: 25m
+duration: 22m
 collections:
   tickets:
     id: auto

@@ -3,7 +3,7 @@
 # Nothing is wrong with the keys. Look for failures in the first minutes that stop
 # by themselves once the splits have caught up.
 name: spike
-duration: 25m
+duration: 22m
 collections:
   tickets:
     id: auto

@@ -9,6 +9,7 @@ import (
 
 	"github.com/firedrill/firedrill/target/document"
 	"github.com/firedrill/firedrill/target/random"
+	"github.com/firedrill/firedrill/target/sample"
 )
 
 // Map is maps with fixed field names. It is also the content of a document.
@@ -103,18 +104,20 @@ func (s MapOf) Traits() Traits {
 func (s MapOf) New() Generator {
 	key, value := s.Keys.New(), s.Values.New()
 	var text []byte
-	var names [][]byte
+	var names []sample.Item
 	return func(dst []byte, c *Context) []byte {
 		text, names = text[:0], names[:0]
 		for range s.Length.draw(&c.Random) {
 			start := len(text)
 			text = AppendText(text, key, c)
-			names = append(names, text[start:])
+			names = append(names, sample.Item{Key: text[start:]})
 		}
-		slices.SortFunc(names, bytes.Compare)
+		sample.Sort(names)
 		out := document.Begin(dst, document.Map)
-		for _, name := range slices.CompactFunc(names, bytes.Equal) {
-			out = value(document.AppendFieldName(out, name), c)
+		for i, name := range names {
+			if i == 0 || !bytes.Equal(name.Key, names[i-1].Key) {
+				out = value(document.AppendFieldName(out, name.Key), c)
+			}
 		}
 		return document.End(out, len(dst))
 	}

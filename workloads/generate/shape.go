@@ -30,8 +30,8 @@ type Context struct {
 }
 
 // Epoch is the date at which every simulation starts, so that none depends on
-// the day it is run.
-var Epoch = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+// the day it is run. It is not midnight, when keys that hold a date all move.
+var Epoch = time.Date(2026, 1, 1, 10, 0, 0, 0, time.UTC)
 
 var epochMicros = Epoch.UnixMicro()
 

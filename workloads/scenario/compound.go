@@ -29,7 +29,7 @@ func (r *reader) compound(name string, node, argument *input.Node) generate.Shap
 	case "join":
 		var parts generate.Join
 		for _, item := range r.List(argument) {
-			parts = append(parts, r.textShape(item, r.literal))
+			parts = append(parts, r.textShape(item, r.itemReader([]*input.Node{item})))
 		}
 		return parts
 	case "maybe":
@@ -42,8 +42,9 @@ func (r *reader) compound(name string, node, argument *input.Node) generate.Shap
 
 func (r *reader) oneOf(choices, weights *input.Node) generate.Shape {
 	var shape generate.OneOf
+	read := r.itemReader(choices.Items)
 	for _, item := range r.List(choices) {
-		shape.Choices = append(shape.Choices, r.literal(item))
+		shape.Choices = append(shape.Choices, read(item))
 	}
 	if len(shape.Choices) == 0 {
 		if choices.Is(input.List) || choices.Is(input.Null) {

@@ -44,7 +44,7 @@ func (r *reader) shapeAmong(node *input.Node, others []string) generate.Shape {
 	case input.Map:
 		return r.generator(node, others)
 	case input.List:
-		return r.list(node, r.literal)
+		return r.list(node, r.itemReader(node.Items))
 	case input.String:
 		if shape, ok := words[node.Text]; ok {
 			return shape
@@ -67,6 +67,22 @@ func (r *reader) literal(node *input.Node) generate.Shape {
 	}
 	return r.shape(node)
 }
+
+// itemReader decides for a whole list what its words are: [auto, ulid] is two
+// generators, but [auto, manual] is two pieces of text.
+func (r *reader) itemReader(items []*input.Node) shapeReader {
+	if !slices.ContainsFunc(items, isPlainText) {
+		return r.shape
+	}
+	return func(node *input.Node) generate.Shape {
+		if node.Is(input.String) {
+			return r.constant(node)
+		}
+		return r.shape(node)
+	}
+}
+
+func isPlainText(node *input.Node) bool { return node.Is(input.String) && words[node.Text] == nil }
 
 func (r *reader) constant(node *input.Node) generate.Shape {
 	var value []byte

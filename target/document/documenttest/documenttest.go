@@ -13,14 +13,20 @@ import (
 	"github.com/firedrill/firedrill/target/document"
 )
 
-// The Go forms of the values that have no natural one.
-type (
-	M      = map[string]any
-	A      = []any
-	Ref    string
-	Geo    [2]float64
-	Vector []float64
-)
+// M is a map.
+type M = map[string]any
+
+// A is an array.
+type A = []any
+
+// Ref is a reference, by its path.
+type Ref string
+
+// Geo is a latitude and a longitude.
+type Geo [2]float64
+
+// Vector is an embedding.
+type Vector []float64
 
 // Value encodes a Go value.
 func Value(v any) document.Value { return appendValue(nil, v) }

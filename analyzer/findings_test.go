@@ -1,0 +1,107 @@
+package analyzer_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/firedrill/firedrill/analyzer/rules"
+)
+
+// Each rule has cases that it must find, and near misses on which it must stay silent.
+func TestFindings(t *testing.T) {
+	const ttl = "indexes: {fieldOverrides: [{collectionGroup: c, fieldPath: e, ttl: true, indexes: [%s]}]}"
+	const composite = "indexes: {indexes: [{collectionGroup: c, fields: [{fieldPath: %s, order: ASCENDING}, {fieldPath: %s, order: DESCENDING}]}], fieldOverrides: [" + exemptTimestamp + "]}"
+	const counters = `preload: 200, fields: {n: 0}`
+	for name, test := range map[string]struct {
+		collection string
+		rate       any
+		step, more string
+		cold       bool
+		want, says string
+	}{
+		"counter at 399":        {collection: `id: {sequence: "u%d"}`, rate: 399, want: "note sequential-id c"},
+		"counter at 400":        {collection: `id: {sequence: "u%d"}`, rate: 400, want: "warning sequential-id c"},
+		"counter at 500":        {collection: `id: {sequence: "u%d"}`, rate: 500, want: "warning sequential-id c"},
+		"counter at 501":        {collection: `id: {sequence: "u%d"}`, rate: 501, want: "error sequential-id c", says: "rise"},
+		"counter at 1":          {collection: `id: {sequence: "u%05d"}`, rate: 1, want: "note sequential-id c"},
+		"falling counter":       {collection: `id: {sequence: "%d", start: 999999999, step: -7}`, rate: 600, want: "error sequential-id c", says: "fall"},
+		"ULID":                  {collection: `id: ulid, fields: {kind: {one_of: [a, b]}, same: 1}`, rate: 2000, want: "error sequential-id c"},
+		"UUIDv7":                {collection: `id: uuid7`, rate: 600, want: "error sequential-id c"},
+		"push ID":               {collection: `id: push_id`, rate: 600, want: "error sequential-id c"},
+		"date first":            {collection: `id: {join: [{now: 0s, as: iso}, _, auto]}`, rate: 600, want: "error sequential-id c"},
+		"long shared prefix":    {collection: `id: {sequence: "` + strings.Repeat("x", 400) + `%d"}`, rate: 600, want: "error sequential-id c"},
+		"among scattered IDs":   {collection: `id: {one_of: [auto, ulid]}`, rate: 1400, want: "error sequential-id c"},
+		"few among scattered":   {collection: `id: {one_of: [auto, ulid], weights: [9, 1]}`, rate: 3000, want: "note sequential-id c"},
+		"date last":             {collection: `id: {join: [auto, _, {now: 0s, as: iso}]}`, rate: 2000},
+		"only the day first":    {collection: `id: {join: [{now: 0s, as: date}, _, auto]}`, rate: 2000},
+		"UUIDv4":                {collection: `id: uuid4`, rate: 2000},
+		"serial number":         {collection: `fields: {n: {sequence: 1000}}`, rate: 600, want: "error sequential-index c.n", says: `"fieldPath": "n", "indexes": []`},
+		"time as text":          {collection: `fields: {x: {now: 0s, as: iso}}`, rate: 600, want: "error sequential-index c.x"},
+		"whole seconds":         {collection: `fields: {x: {now: 0s, as: unix}}`, rate: 900, want: "error sequential-index c.x"},
+		"clocks that disagree":  {collection: `fields: {x: {now: [-8s, 0s]}}`, rate: 900, want: "error sequential-index c.x"},
+		"in a map":              {collection: `fields: {meta: {map: {at: now, by: auto}}}`, rate: 600, want: "error sequential-index c.meta.at", says: `"fieldPath": "meta",`},
+		"late in a map":         {collection: `fields: {meta: {map: {author: auto, when: now}}}`, rate: 600, want: "error sequential-index c.meta.when", says: `"fieldPath": "meta.when"`},
+		"in an array":           {collection: `fields: {x: [now]}`, rate: 600, want: "error sequential-index c.x"},
+		"set by updates":        {collection: `preload: 50000`, rate: 600, step: "{update: c, set: {seen: now}}", want: "error sequential-index c.seen"},
+		"an indexed counter":    {collection: counters, rate: 700, step: "{update: c, set: {n: {increment: 1}}}", want: "error sequential-index c.n"},
+		"first in a composite":  {collection: `fields: {at: now, u: auto}`, rate: 600, more: fmt.Sprintf(composite, "at", "u"), want: "error sequential-index c.at", says: `"fieldPath": "shard", "order"`},
+		"behind two values":     {collection: `fields: {at: now, u: bool}`, rate: 1400, more: fmt.Sprintf(composite, "u", "at"), want: "error sequential-index c.at"},
+		"behind many values":    {collection: `fields: {at: now, u: {int: [1, 5000]}}`, rate: 2000, more: fmt.Sprintf(composite, "u", "at")},
+		"a name like a time":    {collection: `fields: {createdAt: {now: [-3650d, 0s]}}`, rate: 2000},
+		"indexed TTL":           {collection: `fields: {e: {now: 1h}}`, rate: 10, more: fmt.Sprintf(ttl, "{order: ASCENDING}"), want: "warning ttl-indexed c.e", says: `"ttl": true, "indexes": []`},
+		"fast indexed TTL":      {collection: `fields: {e: {now: 1h}}`, rate: 900, more: fmt.Sprintf(ttl, "{order: ASCENDING}, {order: DESCENDING}"), want: "error ttl-indexed c.e"},
+		"exempt TTL":            {collection: `fields: {e: {now: 1h}}`, rate: 900, more: fmt.Sprintf(ttl, "")},
+		"cold at 500":           {rate: 500, cold: true},
+		"cold at 700":           {rate: 700, cold: true, want: "error ramp-too-fast c"},
+		"cold batches":          {rate: 10, step: "batch: [{create: c, repeat: 200}]", cold: true, want: "error ramp-too-fast c", says: "2,000 operations"},
+		"one burst":             {rate: "{stages: [{rate: 6000, for: 1s}]}", cold: true, want: "error ramp-too-fast c", says: "a burst of 6,000"},
+		"a harmless burst":      {rate: "{stages: [{rate: 2000, for: 1s}]}", cold: true},
+		"warm, then tripled":    {rate: "{stages: [{rate: 1000, for: 1m}, {rate: 3000}]}", want: "error ramp-too-fast c", says: "At 1m, c got 3,000 operations a second, when the 500/50/5 rule allowed 1,500"},
+		"warm, then half again": {rate: "{stages: [{rate: 1000, for: 1m}, {rate: 1500}]}"},
+		"a few neighbours":      {collection: `id: {sequence: "https:example.com:%d"}, preload: 80`, rate: 640, step: "set: c", want: "warning hot-range c", says: "80 neighbouring documents that begin with c/https:example.com:"},
+		"a few, slowly":         {collection: `preload: 80`, rate: 500, step: "set: c"},
+		"many documents":        {collection: `preload: 5000`, rate: 5000, step: "set: c"},
+		"updates in key order":  {collection: `preload: 200000`, rate: 1000, step: "{set: c, pick: key_order}", want: "error hot-range c", says: "overloaded split"},
+		"49 fields":             {collection: `fields: {` + textFields(49) + `}`, rate: 10},
+		"50 fields":             {collection: `fields: {` + textFields(50) + `}`, rate: 10, want: "warning index-fanout c", says: `"fieldPath": "*"`},
+		"a long array":          {collection: `fields: {a: 1, tags: {array: auto, length: 200}}`, rate: 10, want: "warning index-fanout c", says: `"fieldPath": "tags"`},
+		"one field of many":     {collection: `preload: 500, fields: {` + textFields(80) + `}`, rate: 10, step: "{update: c, set: {f1: auto}}"},
+		"near the entry limit":  {collection: `fields: {m: {map: {few: 1, many: {array: auto, length: 30000}}}}`, rate: 0.1, want: "warning index-entry-limit c.m.many"},
+		"over the entry limit":  {collection: `fields: {a: 1, postings: {map_of: 1, length: 20000}}`, rate: 0.1, want: "error index-entry-limit c.postings", says: "40,004"},
+	} {
+		parallel(t, name, func(t *testing.T) {
+			if test.step == "" {
+				test.step = "create: c"
+			}
+			s := simulate(t, oneFlow+"warm: %v\n%s", "3m", test.collection, test.rate, test.step, !test.cold, test.more)
+			if test.want == "" {
+				wantNoFailures(t, s)
+				wantFindings(t, s, rules.Note)
+				return
+			}
+			wantFindings(t, s, rules.Note, test.want)
+			if len(s.Findings) > 0 && !strings.Contains(s.Findings[0].Message+s.Findings[0].Fix, test.says) {
+				t.Errorf("%q is not in:\n%s\n%s", test.says, s.Findings[0].Message, s.Findings[0].Fix)
+			}
+		})
+	}
+}
+
+func TestWritesUnderANewSequentialParentCountAtItsEdge(t *testing.T) {
+	s := simulate(t, `
+duration: 2m
+warm: true
+collections: {orders: {id: ulid}, orders/*/items: {fields: {n: {int: [1, 9]}}}}
+flows: {f: {rate: 200, steps: [create: orders, {create: orders/*/items, repeat: 2}]}}`)
+	wantFindings(t, s, rules.Note, "error sequential-id orders")
+}
+
+func TestFingerprintsSurviveOtherSeedsAndRates(t *testing.T) {
+	first := simulate(t, oneFlow+"seed: 1", "1m", "fields: {at: now}", 100, "create: c").Findings[0]
+	second := simulate(t, oneFlow+"seed: 2", "2m", "fields: {at: now}", 450, "create: c").Findings[0]
+	other := simulate(t, oneFlow, "1m", "fields: {on: now}", 100, "create: c").Findings[0]
+	if first.Fingerprint != second.Fingerprint || first.Fingerprint == other.Fingerprint {
+		t.Errorf("fingerprints: %s, again %s, for another field %s", first.Fingerprint, second.Fingerprint, other.Fingerprint)
+	}
+}

@@ -1,0 +1,158 @@
+package analyzer_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/firedrill/firedrill/analyzer/record"
+	"github.com/firedrill/firedrill/analyzer/rules"
+)
+
+// These tests hold the default profile to the behaviour that docs/model.md lists.
+
+const (
+	onTheRamp       = "{ramp: 500/50/5}"
+	withTimestamp   = `a: {text: 10}, b: {int: [1, 1000000]}, c: {float: [0, 1]}, d: {one_of: [new, paid, shipped]}, at: now`
+	exemptTimestamp = `{collectionGroup: c, fieldPath: at, indexes: []}`
+	// oneFlow takes a duration, a collection, a rate and a step.
+	oneFlow = "duration: %s\ncollections: {c: {%s}}\nflows: {f: {rate: %v, steps: [%s]}}\n"
+)
+
+var sequentialKeys = map[string]struct{ collection, finding string }{
+	"rising IDs":  {`id: {sequence: "Customer%d"}, fields: {` + fiveFields + `}`, "sequential-id c"},
+	"padded IDs":  {`id: {sequence: "%09d"}, fields: {` + fiveFields + `}`, "sequential-id c"},
+	"a timestamp": {`fields: {` + withTimestamp + `}`, "sequential-index c.at"},
+}
+
+func parallel(t *testing.T, name string, test func(t *testing.T)) {
+	t.Run(name, func(t *testing.T) {
+		t.Parallel()
+		test(t)
+	})
+}
+
+func wantHealthy(t *testing.T, s *record.Summary) {
+	t.Helper()
+	wantNoFailures(t, s)
+	wantFindings(t, s, rules.Warning)
+	if p99 := *s.Total.Latency.P99; p99 >= 200 {
+		t.Errorf("p99 is %v ms", p99)
+	}
+}
+
+// wantCapped checks every minute from the given one to the end.
+func wantCapped(t *testing.T, s *record.Summary, from time.Duration, documentsPerStart int64) {
+	t.Helper()
+	for ; from < s.Duration.Duration(); from += time.Minute {
+		if ok, _ := between(s, from, from+time.Minute); ok*documentsPerStart < 500*60 || ok*documentsPerStart > 900*60 {
+			t.Errorf("%d documents a second succeed at %v, want 500 to 900", ok*documentsPerStart/60, from)
+		}
+	}
+}
+
+func TestModelCarriesAutoIDsOnTheRamp(t *testing.T) {
+	for name, fields := range map[string]string{"1 field": textFields(1), "5 fields": fiveFields, "20 fields": textFields(20)} {
+		parallel(t, name, func(t *testing.T) {
+			s := simulate(t, oneFlow, "30m", "fields: {"+fields+"}", onTheRamp, "create: c")
+			wantHealthy(t, s)
+			wantFindings(t, s, rules.Note)
+		})
+	}
+}
+
+func TestModelGivesEachCollectionItsOwnRamp(t *testing.T) {
+	for name, rates := range map[string][]string{
+		"two on the ramp": {onTheRamp, onTheRamp},
+		"five at 200":     {"200", "200", "200", "200", "200"},
+		"one starts late": {onTheRamp, "{ramp: 500/50/5, after: 7m3s}"},
+	} {
+		parallel(t, name, func(t *testing.T) {
+			collections, flows := "", ""
+			for i, rate := range rates {
+				collections += fmt.Sprintf("c%d: {fields: {%s}}, ", i, fiveFields)
+				flows += fmt.Sprintf("f%d: {rate: %s, steps: [create: c%[1]d]}, ", i, rate)
+			}
+			wantHealthy(t, simulate(t, "duration: 20m\ncollections: {%s}\nflows: {%s}", collections, flows))
+		})
+	}
+}
+
+func TestModelCatchesUpWithASpikeAndRemembersIt(t *testing.T) {
+	t.Parallel()
+	const spikes = "{stages: [{rate: 10000, for: 20m}, {rate: 0, for: 1h}, {rate: 10000}]}"
+	s := simulate(t, oneFlow, "83m", "fields: {"+fiveFields+"}", spikes, "create: c")
+	if _, failed := between(s, 0, time.Minute); failed == 0 {
+		t.Error("nothing failed in the first minute")
+	}
+	if ok, failed := between(s, 15*time.Minute, 83*time.Minute); ok != 8*60*10_000 || failed > 0 {
+		t.Errorf("after 15 minutes and in the second spike, %d succeeded and %d failed", ok, failed)
+	}
+	wantFindings(t, s, rules.Note, "error ramp-too-fast c")
+}
+
+func TestModelCarriesASpikeWhenWarm(t *testing.T) {
+	t.Parallel()
+	wantHealthy(t, simulate(t, oneFlow+"warm: true", "3m", "fields: {"+fiveFields+"}", 10_000, "create: c"))
+}
+
+func TestModelCarriesASequentialKeyAt450(t *testing.T) {
+	for name, test := range sequentialKeys {
+		parallel(t, name, func(t *testing.T) {
+			s := simulate(t, oneFlow, "20m", test.collection, 450, "create: c")
+			wantNoFailures(t, s)
+			wantFindings(t, s, rules.Note, "warning "+test.finding)
+		})
+	}
+}
+
+func TestModelCapsASequentialKey(t *testing.T) {
+	for name, test := range sequentialKeys {
+		for _, batch := range []int64{1, 20} {
+			parallel(t, fmt.Sprint(name, " in batches of ", batch), func(t *testing.T) {
+				s := simulate(t, oneFlow, "20m", test.collection, 2000/batch, fmt.Sprintf("batch: [{create: c, repeat: %d}]", batch))
+				wantCapped(t, s, 0, batch)
+				wantFindings(t, s, rules.Note, "error "+test.finding, "error ramp-too-fast c")
+			})
+		}
+	}
+}
+
+func TestModelCarriesAnExemptTimestampOnTheRamp(t *testing.T) {
+	t.Parallel()
+	wantHealthy(t, simulate(t, oneFlow+"indexes: {fieldOverrides: [%s]}", "30m", "fields: {"+withTimestamp+"}", onTheRamp, "create: c", exemptTimestamp))
+}
+
+func TestModelGivesEachSubcollectionItsOwnEdge(t *testing.T) {
+	const scenario = `
+duration: 30m
+collections: {p: {preload: 1000}, p/*/c: {fields: {` + withTimestamp + `}}}
+flows: {f: {rate: ` + onTheRamp + `, steps: [create: p/*/c]}}
+indexes: {fieldOverrides: [%s]}`
+	parallel(t, "collection scope", func(t *testing.T) { wantHealthy(t, simulate(t, scenario, "")) })
+	parallel(t, "group scope", func(t *testing.T) {
+		s := simulate(t, scenario, "{collectionGroup: c, fieldPath: at, indexes: [{order: ASCENDING, queryScope: COLLECTION_GROUP}]}")
+		wantCapped(t, s, 5*time.Minute, 1)
+		wantFindings(t, s, rules.Note, "error sequential-index c.at")
+	})
+}
+
+func TestModelCarries450ForEachShard(t *testing.T) {
+	const sharded = oneFlow + `warm: true
+indexes:
+  indexes: [{collectionGroup: c, fields: [{fieldPath: shard, order: ASCENDING}, {fieldPath: at, order: DESCENDING}]}]
+  fieldOverrides: [` + exemptTimestamp + `, {collectionGroup: c, fieldPath: shard, indexes: []}]`
+	for _, shards := range []int{3, 10} {
+		parallel(t, fmt.Sprint(shards, " shards"), func(t *testing.T) {
+			collection := fmt.Sprintf("fields: {shard: {int: [1, %d]}, %s}", shards, withTimestamp)
+			s := simulate(t, sharded, "5m", collection, 450*shards, "create: c")
+			wantNoFailures(t, s)
+			wantFindings(t, s, rules.Note, "warning sequential-index c.at")
+
+			if s = simulate(t, sharded, "5m", collection, 1000*shards, "create: c"); *s.Total.ErrorRate < 0.2 {
+				t.Errorf("at 1,000 a second for each shard, only %v fail", *s.Total.ErrorRate)
+			}
+			wantFindings(t, s, rules.Note, "error sequential-index c.at")
+		})
+	}
+}

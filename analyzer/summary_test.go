@@ -1,0 +1,125 @@
+package analyzer_test
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/firedrill/firedrill/analyzer"
+	"github.com/firedrill/firedrill/analyzer/record"
+	"github.com/firedrill/firedrill/keyviz"
+)
+
+func TestRowsAndBillCountWhatWasApplied(t *testing.T) {
+	s := simulate(t, `
+duration: 100s
+measure_after: 40s
+collections:
+  c: {preload: 1000, fields: {a: 1, b: auto}}
+  once: {id: {const: x}}
+flows:
+  life: {rate: 2, steps: [create: c, {update: c, set: {b: auto}}, delete: c]}
+  clash: {rate: 1, steps: [batch: [create: once]]}`)
+	if want := (record.Rows{DocumentWrites: 601, IndexWrites: 200 * 12}); s.Rows != want {
+		t.Errorf("rows are %+v, want %+v", s.Rows, want)
+	}
+	if bill := s.Billing; bill.Writes != 401 || bill.Deletes != 200 || bill.USD != 0.0003809 {
+		t.Errorf("the bill is %+v", bill)
+	}
+	if total := s.Total; total.Scheduled != 180 || total.OK != 120 || total.Errors["ALREADY_EXISTS"] != 60 || s.Flows["life"].OK != 120 {
+		t.Errorf("after 40s, the total is %+v", total)
+	}
+	if ok, failed := between(s, 0, time.Hour); ok != 201 || failed != 99 || len(s.Timeline) != 10 {
+		t.Errorf("the timeline has %d ok and %d failed in %d buckets", ok, failed, len(s.Timeline))
+	}
+}
+
+func TestLatencyRunsFromTheDueTimeToTheLastStep(t *testing.T) {
+	s := simulate(t, oneFlow+"profile: {jitter: 0}", "10s", "", 1, "create: c, pause: 20s, create: c")
+	// Each commit is 1.405 ms of work, 9 of replication, 5 of commit wait and 1 of network.
+	if latency := s.Total.Latency; s.Total.OK != 10 || *latency.Max != 20_032.81 || *latency.P50 != *latency.Max {
+		t.Errorf("%d succeeded, p50 %v, max %v", s.Total.OK, *latency.P50, *latency.Max)
+	}
+}
+
+func TestWritesPastFirestoresLimitsFail(t *testing.T) {
+	for want, test := range map[string][2]string{
+		"The value of property \"a\" is longer than 1048487 bytes.": {"fields: {a: {text: 1048488}}", "create: c"},
+		"Transaction too big. Decrease transaction size.":           {"fields: {a: {text: 1000000}}", "batch: [{create: c, repeat: 11}]"},
+		"Index entry is too large.":                                 {"fields: {a: {text: 1500}, b: {text: 1500}, c: {text: 1500}, d: {text: 1500}, e: {text: 1500}, f: {text: 1500}}", "create: c"},
+		"too many index entries for entity /c/x":                    {"id: {const: x}, fields: {a: {array: auto, length: 39999}}", "create: c"},
+		"No document to update: c/x":                                {"", "{update: c, pick: {id: x}, set: {a: 1}}"},
+		"Document 'c/x' cannot be written because its size (1,048,577 bytes) exceeds the maximum allowed size of 1,048,576 bytes.": {"id: {const: x}, fields: {a: {bytes: 1048000}, b: {bytes: 521}}", "create: c"},
+	} {
+		s := simulate(t, oneFlow+`indexes: {indexes: [{collectionGroup: c, fields: [{fieldPath: a, order: ASCENDING}, {fieldPath: b, order: ASCENDING},
+  {fieldPath: c, order: ASCENDING}, {fieldPath: d, order: ASCENDING}, {fieldPath: e, order: ASCENDING}, {fieldPath: f, order: ASCENDING}]}]}`, "1s", test[0], 1, test[1])
+		if messages := s.Total.Messages; messages["INVALID_ARGUMENT"]+messages["NOT_FOUND"] != want || s.Rows.DocumentWrites > 0 {
+			t.Errorf("got %v and %d writes, want %s", messages, s.Rows.DocumentWrites, want)
+		}
+	}
+}
+
+const twoCollections = `
+duration: 2m
+warm: true
+collections: {c: {fields: {` + withTimestamp + `}}, d: {preload: 3000, pick: zipfian, fields: {` + fiveFields + `}}}
+flows: {f: {rate: 650, steps: [create: c]}, g: {rate: 40, steps: [update: d]}}`
+
+func TestKeepingEveryDocumentChangesNothing(t *testing.T) {
+	kept := parse(t, twoCollections)
+	for _, c := range kept.Collections {
+		c.Revisits = true
+	}
+	if !reflect.DeepEqual(run(t, parse(t, twoCollections)), run(t, kept)) {
+		t.Error("the runs differ")
+	}
+}
+
+func TestHeatmapsConserveEachColumnAndAreFinerThanSplits(t *testing.T) {
+	result := run(t, parse(t, twoCollections))
+	wantNoFailures(t, &result.Summary)
+	heat, rows := result.Detail.Heat, result.Summary.Rows
+	for table, want := range map[keyviz.Table]int64{keyviz.Documents: rows.DocumentWrites, keyviz.Indexes: rows.IndexWrites} {
+		recorded := make([]int64, heat.Columns)
+		for _, layer := range heat.Layers {
+			for _, cell := range layer.Cells {
+				if keyviz.Table(result.Detail.Spaces[layer.Space].Index != nil) == table {
+					recorded[cell.Column] += cell.Total
+				}
+			}
+		}
+		for _, limit := range []int{8, 40, 440} {
+			drawn, total, count := make([]int64, heat.Columns), int64(0), 0
+			for _, band := range heat.Matrix(result.Detail.Spaces, table, limit, []string{"c (at asc)"}).Bands {
+				for _, row := range band.Rows {
+					count++
+					for column, value := range row.Values {
+						drawn[column], total = drawn[column]+value, total+value
+					}
+				}
+			}
+			if !slices.Equal(drawn, recorded) || total != want || count > limit || limit == 440 && count <= result.Summary.Timeline[11].Splits {
+				t.Errorf("table %v in %d of %d rows: total %d, want %d; columns %v, want %v", table, count, limit, total, want, drawn, recorded)
+			}
+		}
+	}
+}
+
+func TestAnInterruptedRunKeepsWhatItGathered(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	result, err := analyzer.Simulate(ctx, parse(t, twoCollections), func(now time.Duration) {
+		if now == 45*time.Second {
+			cancel()
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &result.Summary
+	if ok, _ := between(s, 0, time.Hour); !s.Interrupted || int(s.Duration) != 45 || s.Total.OK != 45*690 || ok != s.Total.OK || s.Findings[0].Rule != "sequential-index" {
+		t.Errorf("interrupted %v at %v s with %d ok, %d in the timeline, and findings %v", s.Interrupted, s.Duration, s.Total.OK, ok, s.Findings)
+	}
+}
