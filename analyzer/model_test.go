@@ -156,3 +156,10 @@ indexes:
 		})
 	}
 }
+
+func TestModelWarmsEveryStepOfAFlow(t *testing.T) {
+	t.Parallel()
+	s := simulate(t, "duration: 3m\nwarm: true\ncollections: {a: {}, b: {}, c: {}}\nflows: {f: {rate: 3000, steps: [create: a, create: b, pause: 1m, create: c]}}")
+	wantNoFailures(t, s)
+	wantFindings(t, s, rules.Note)
+}

@@ -46,7 +46,7 @@ func newRecorder(s *scenario.Scenario, progress func(time.Duration)) *recorder {
 		flows:       newTallies(len(s.Flows), flowDigits),
 		bucketWidth: time.Duration(countOf(bucketUnit*maxBuckets, s.Duration)) * bucketUnit,
 		heat:        keyviz.NewRecorder(s.Duration),
-		evidence:    evidence.NewCollector(s.Duration, s.Warm, s.Indexes),
+		evidence:    evidence.NewCollector(s.Duration, s.Indexes),
 	}
 	r.buckets = newTallies(countOf(r.bucketWidth, s.Duration), bucketDigits)
 	r.splits = make([]int, len(r.buckets))
@@ -66,6 +66,10 @@ func newTallies(count, digits int) []tally {
 
 // Request implements simulate.Observer.
 func (r *recorder) Request(event *trace.Event) {
+	if event.Rehearsal {
+		r.evidence.ObserveEarlier(event, simulate.RehearsalLength)
+		return
+	}
 	r.heat.Observe(event)
 	r.evidence.Observe(event)
 	r.bill.Observe(event)

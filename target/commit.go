@@ -31,9 +31,8 @@ func (db *Database) Submit(now time.Duration, request *Request) {
 	}
 	event.End += db.options.Profile.ClientRoundTrip
 	db.finish(event.Code == trace.OK && !db.rehearsing)
-	if !db.rehearsing {
-		db.options.Observe(event)
-	}
+	event.Rehearsal = db.rehearsing
+	db.options.Observe(event)
 	request.Done(event)
 }
 

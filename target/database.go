@@ -24,7 +24,7 @@ type Options struct {
 	Seed    random.Stream
 	// Start is the time of the first call, or earlier.
 	Start time.Duration
-	// Observe is told of every request, other than in a rehearsal.
+	// Observe is told of every request.
 	Observe func(*trace.Event)
 }
 
@@ -85,7 +85,7 @@ func (db *Database) Splits(now time.Duration) int {
 }
 
 // Rehearse starts or ends a warm-up. Requests during one shape the splits, but
-// they change no data and nobody observes them.
+// they change no data.
 func (db *Database) Rehearse(now time.Duration, on bool) {
 	db.cluster.Advance(now)
 	db.cluster.Rehearse(on)

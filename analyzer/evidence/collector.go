@@ -41,11 +41,19 @@ type space struct {
 }
 
 // NewCollector returns a collector for a run of the given length.
-func NewCollector(length time.Duration, warm bool, indexes *index.Config) *Collector {
+func NewCollector(length time.Duration, indexes *index.Config) *Collector {
 	return &Collector{
-		evidence:    Evidence{Duration: length, Warm: warm, Indexes: indexes},
+		evidence:    Evidence{Duration: length, Indexes: indexes},
 		collections: map[string]*collection{},
 		windowEnd:   Window,
+	}
+}
+
+// ObserveEarlier takes in an event from a sample, of the given length, of the
+// traffic before the run.
+func (c *Collector) ObserveEarlier(event *trace.Event, length time.Duration) {
+	for i := range event.Writes {
+		c.space(event.Writes[i].Rows[0].Space).collection.Earlier += 1 / length.Seconds()
 	}
 }
 

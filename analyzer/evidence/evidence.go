@@ -17,9 +17,7 @@ const Window = edge.Window
 // Evidence is what was observed in a run.
 type Evidence struct {
 	Duration time.Duration
-	// Warm says that the traffic at the start had long been running.
-	Warm    bool
-	Indexes *index.Config
+	Indexes  *index.Config
 	// Collections is by collection ID, in order.
 	Collections []*Collection
 }
@@ -29,6 +27,8 @@ type Collection struct {
 	ID string
 	// Operations counts documents asked for, and Burst the most in any one second.
 	Operations, Burst Series
+	// Earlier is the operations a second that it had long carried before the run.
+	Earlier float64
 	// Writes and IndexWrites count the rows that were asked for.
 	Writes, IndexWrites int64
 

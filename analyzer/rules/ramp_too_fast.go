@@ -78,8 +78,8 @@ func (s *subject) rampAllowance() []float64 {
 	// One window short of a step, since traffic need not begin on a window's edge.
 	const lag, memory = int(rampStep/evidence.Window) - 1, int(rampMemory / evidence.Window)
 	rate := func(window int) float64 {
-		if window < 0 && s.run.Warm {
-			return s.run.Rate(s.Operations, 0, 1)
+		if window < 0 {
+			return s.Earlier
 		}
 		return s.Operations.At(window) / evidence.Window.Seconds()
 	}

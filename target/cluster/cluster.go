@@ -60,7 +60,7 @@ func New(profile model.Profile, seed random.Stream, now time.Duration) *Cluster 
 	return &Cluster{
 		profile:    profile,
 		jitter:     newJitter(profile.Jitter, seed),
-		splits:     []*split{{}},
+		splits:     []*split{{freeAt: now}},
 		version:    1,
 		nextCheck:  now + checkInterval,
 		busyDemand: time.Duration(profile.BusyShare * float64(checkInterval)),

@@ -14,6 +14,8 @@ import (
 type Event struct {
 	Start, End time.Duration
 	Status
+	// Rehearsal marks a request that only stands for traffic before the run.
+	Rehearsal bool
 
 	// Writes is the documents that a commit changed, or tried to.
 	Writes []Write

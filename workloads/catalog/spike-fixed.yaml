@@ -2,7 +2,7 @@
 #
 # It takes 20 minutes to get there, and no write fails on the way.
 name: spike-fixed
-duration: 22m
+duration: 23m
 collections:
   tickets:
     id: auto
@@ -14,6 +14,6 @@ collections:
       paid: bool
 flows:
   buy:
-    rate: {ramp: 500/50/5, to: 2500}
+    rate: {stages: [{rate: 20, for: 2m}, {ramp: 500/50/5, to: 2500}]}
     steps:
       - create: tickets

@@ -1,9 +1,9 @@
-# A new collection gets its full traffic at once.
+# A new, nearly empty collection gets its full traffic at once.
 #
-# Nothing is wrong with the keys. Look for failures in the first minutes that stop
-# by themselves once the splits have caught up.
+# Nothing is wrong with the keys. Look for the step from dark to bright, and for
+# failures that stop by themselves once the splits have caught up.
 name: spike
-duration: 22m
+duration: 23m
 collections:
   tickets:
     id: auto
@@ -15,6 +15,6 @@ collections:
       paid: bool
 flows:
   buy:
-    rate: 2500
+    rate: {stages: [{rate: 20, for: 2m}, {rate: 2500}]}
     steps:
       - create: tickets

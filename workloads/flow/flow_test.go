@@ -21,6 +21,9 @@ type log struct {
 }
 
 func (l *log) Request(event *trace.Event) {
+	if event.Rehearsal {
+		return
+	}
 	for _, write := range event.Writes {
 		l.names = append(l.names, write.Rows[0].Space.KeyText(write.Rows[0].Key))
 		for _, row := range write.Rows[1:] {

@@ -41,7 +41,10 @@ func (s *start) begin(flow int, stream random.Stream, now time.Duration) {
 func (s *start) Run(now time.Duration) {
 	step := s.steps[0]
 	if step.Verb == scenario.Pause {
-		s.advance(now + step.Length)
+		if !s.workload.rehearsing {
+			now += step.Length
+		}
+		s.advance(now)
 		return
 	}
 	s.context.Now = now

@@ -39,8 +39,9 @@ type Workload struct {
 	flows       [][]*step
 	streams     []random.Stream
 
-	idle    []*start
-	buffers [][]byte
+	rehearsing bool
+	idle       []*start
+	buffers    [][]byte
 }
 
 // New prepares a scenario to run against a target. Steps that must wait for an
@@ -73,15 +74,17 @@ func (w *Workload) Start(flow int, number int64, now time.Duration) {
 	s.begin(flow, w.streams[flow].Fork(uint64(number)), now)
 }
 
-// Checkpoint returns a function that makes the workload forget the documents
-// created and deleted since. Sequences carry on from where they are, so that
-// later keys are still new to the database.
-func (w *Workload) Checkpoint() (restore func()) {
+// Rehearse makes flows skip their pauses, so that every step is reached soon.
+// The function it returns ends that, and forgets the documents created and
+// deleted since. Sequences carry on, so that later keys are new to the database.
+func (w *Workload) Rehearse() (restore func()) {
+	w.rehearsing = true
 	saved := map[*collection]map[string]*population{}
 	for _, c := range w.collections {
 		saved[c] = c.copyPopulations()
 	}
 	return func() {
+		w.rehearsing = false
 		for c, populations := range saved {
 			c.populations = populations
 		}

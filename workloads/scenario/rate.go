@@ -12,8 +12,8 @@ import (
 
 var (
 	rampForm    = regexp.MustCompile(`^([0-9]+(?:\.[0-9]+)?)/([0-9]+(?:\.[0-9]+)?)/([0-9]+)$`)
-	perUnitForm = regexp.MustCompile(`^([0-9]+(?:\.[0-9]+)?) ?/ ?(s|m|min|h)$`)
-	unitSeconds = map[string]float64{"s": 1, "m": 60, "min": 60, "h": 3600}
+	perUnitForm = regexp.MustCompile(`^([0-9]+(?:\.[0-9]+)?)(?: ?/ ?(s|m|min|h))?$`)
+	unitSeconds = map[string]float64{"": 1, "s": 1, "m": 60, "min": 60, "h": 3600}
 
 	rampKeys  = []string{"ramp", "to", "after"}
 	stageKeys = []string{"rate", "ramp", "to", "for"}

@@ -16,13 +16,13 @@ import (
 	"github.com/firedrill/firedrill/workloads/schedule"
 )
 
-// A warm start rehearses each flow's first rate before time 0. A split divides
-// once a second then, which is twice the rounds that 200 indexes need at
-// 100,000 writes a second.
-const (
-	rehearsalLength = 32 * time.Second
-	prehistory      = -time.Minute // when preloading ends, and a rehearsal begins
-)
+// RehearsalLength is how long a warm start runs each flow's first rate before
+// time 0. A split divides once a second then, which gives twice the rounds that
+// 200 indexes need at 100,000 writes a second.
+const RehearsalLength = 32 * time.Second
+
+// prehistory is when preloading ends, and a rehearsal begins.
+const prehistory = -time.Minute
 
 // Observer is told what happens, in time order.
 type Observer interface {
@@ -92,17 +92,17 @@ type simulation struct {
 }
 
 func (s *simulation) rehearse() {
-	restore := s.workload.Checkpoint()
+	restore := s.workload.Rehearse()
 	s.workload.Finished = func(*flow.Result) {}
 	s.db.Rehearse(prehistory, true)
 	for i, f := range s.scenario.Flows {
-		steady := schedule.Schedule{{From: f.Schedule.First(), To: f.Schedule.First(), Length: rehearsalLength}}
+		steady := schedule.Schedule{{From: f.Schedule.First(), To: f.Schedule.First(), Length: RehearsalLength}}
 		// Numbered apart from the real starts, so that it draws other keys.
 		(&arrivals{s, i, schedule.NewPacer(steady, prehistory), -1 << 62}).scheduleNext()
 	}
-	s.runUntil(prehistory + rehearsalLength)
+	s.runUntil(prehistory + RehearsalLength)
 	s.agenda = agenda.Agenda{}
-	s.db.Rehearse(prehistory+rehearsalLength, false)
+	s.db.Rehearse(prehistory+RehearsalLength, false)
 	restore()
 }
 
