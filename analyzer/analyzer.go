@@ -12,9 +12,16 @@ import (
 	"github.com/firedrill/firedrill/workloads/simulate"
 )
 
-// Simulate runs s on the reference database, and tells progress how far the
-// simulated clock has come. If ctx ends first, it returns the run so far.
-func Simulate(ctx context.Context, s *scenario.Scenario, progress func(time.Duration)) (*record.Run, error) {
+// Options is how to run, rather than what.
+type Options struct {
+	// Progress, if set, is told how far the simulated clock has come.
+	Progress func(time.Duration)
+	// Memory is the bytes available. A scenario that needs more is refused; 0 refuses none.
+	Memory uint64
+}
+
+// Simulate runs s on the reference database. If ctx ends first, it returns the run so far.
+func Simulate(ctx context.Context, s *scenario.Scenario, options Options) (*record.Run, error) {
 	var gates []gate.Gate
 	for _, expr := range s.Gates {
 		parsed, err := gate.Parse(expr, s.FlowNames())
@@ -23,8 +30,8 @@ func Simulate(ctx context.Context, s *scenario.Scenario, progress func(time.Dura
 		}
 		gates = append(gates, parsed)
 	}
-	recorder := newRecorder(s, progress)
-	outcome, err := simulate.Run(ctx, s, recorder)
+	recorder := newRecorder(s, options.Progress)
+	outcome, err := simulate.Run(ctx, s, options.Memory, recorder)
 	if err != nil {
 		return nil, err
 	}

@@ -20,17 +20,35 @@ func builtIn(t *testing.T, name string) *record.Summary {
 
 func errorRate(s *record.Summary) float64   { return *s.Total.ErrorRate }
 func indexWrites(s *record.Summary) float64 { return float64(s.Rows.IndexWrites) }
+func billedReads(s *record.Summary) float64 { return float64(s.Billing.Reads) }
+func tombstones(s *record.Summary) float64  { return float64(s.Rows.TombstonesSkipped) }
+
+func p99Of(flow string) func(*record.Summary) float64 {
+	return func(s *record.Summary) float64 { return *s.Flows[flow].Latency.P99 }
+}
 
 // pairs gives each faulty workload's findings, and the figure that its twin must at least halve.
 var pairs = map[string]struct {
 	findings string
 	figure   func(*record.Summary) float64
 }{
-	"sequential-ids":  {"error sequential-id customers", errorRate},
-	"timestamp-index": {"error sequential-index events.createdAt", errorRate},
-	"spike":           {"error ramp-too-fast tickets", errorRate},
-	"index-fanout":    {"warning index-fanout products", indexWrites},
-	"ttl-index":       {"error ttl-indexed sessions.expireAt", errorRate},
+	"sequential-ids":    {"error sequential-id customers", errorRate},
+	"timestamp-index":   {"error sequential-index events.createdAt", errorRate},
+	"spike":             {"error ramp-too-fast tickets", errorRate},
+	"index-fanout":      {"warning index-fanout products", indexWrites},
+	"ttl-index":         {"error ttl-indexed sessions.expireAt", errorRate},
+	"timestamp-query":   {"error sequential-index trades.at", errorRate},
+	"device-readings":   {"error sequential-index readings.at, error ttl-indexed readings.expireAt", errorRate},
+	"deleted-data":      {"warning deleted-data-scan jobs.queuedAt", tombstones},
+	"bulk-delete":       {"error bulk-delete logs", errorRate},
+	"hot-document":      {"error hot-document counters", errorRate},
+	"hot-read":          {"error hot-document settings", errorRate},
+	"large-batch":       {"warning large-batch products", p99Of("browse")},
+	"large-transaction": {"warning large-transaction-read accounts", p99Of("pay")},
+	"offset-paging":     {"warning offset-pagination orders.placedAt", billedReads},
+	"serial-reads":      {"note serial-reads products", p99Of("page")},
+	"strong-reads":      {"note stale-read-candidate articles", p99Of("read")},
+	"migration":         {"error ramp-too-fast profiles, error sequential-id profiles, warning missing-document-reads profiles", errorRate},
 }
 
 func TestBuiltInWorkloads(t *testing.T) {
@@ -40,16 +58,19 @@ func TestBuiltInWorkloads(t *testing.T) {
 			continue
 		}
 		parallel(t, name, func(t *testing.T) {
-			s := builtIn(t, name)
+			s, least := builtIn(t, name), rules.Warning
+			if strings.HasPrefix(pair.findings, "note") {
+				least = rules.Note
+			}
 			if paired {
-				wantFindings(t, s, rules.Warning, strings.Split(pair.findings, ", ")...)
+				wantFindings(t, s, least, strings.Split(pair.findings, ", ")...)
 				before := pair.figure(s)
 				if s = builtIn(t, name+"-fixed"); pair.figure(s) >= before/2 {
 					t.Errorf("the twin takes the figure from %v to %v", before, pair.figure(s))
 				}
 			}
 			wantNoFailures(t, s)
-			wantFindings(t, s, rules.Warning)
+			wantFindings(t, s, least)
 			if s.FailedGates() > 0 {
 				t.Errorf("gates: %+v", s.Gates)
 			}

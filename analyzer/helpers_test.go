@@ -35,7 +35,7 @@ func parse(t testing.TB, text string) *scenario.Scenario {
 
 func run(t testing.TB, s *scenario.Scenario) *record.Run {
 	t.Helper()
-	result, err := analyzer.Simulate(t.Context(), s, func(time.Duration) {})
+	result, err := analyzer.Simulate(t.Context(), s, analyzer.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -163,3 +163,75 @@ func TestModelWarmsEveryStepOfAFlow(t *testing.T) {
 	wantNoFailures(t, s)
 	wantFindings(t, s, rules.Note)
 }
+
+func TestModelLimitsWritesToOneDocument(t *testing.T) {
+	const increment, exempt = "{update: c, set: {n: {increment: 1}}}", "indexes: {fieldOverrides: [{collectionGroup: c, fieldPath: n, indexes: []}]}"
+	wantHealthy(t, simulate(t, oneFlow, "5m", "preload: 1, fields: {n: 0}", 1, increment))
+	wantHealthy(t, simulate(t, oneFlow+exempt, "5m", "preload: 100, fields: {n: 0}", 500, increment))
+
+	s := simulate(t, oneFlow, "5m", "preload: 1, fields: {n: 0}", 500, increment)
+	if perSecond := s.Total.OK / 300; errorRate(s) < 0.5 || perSecond < 10 || perSecond > 100 {
+		t.Errorf("%v fail, and %d a second succeed", errorRate(s), perSecond)
+	}
+	wantFindings(t, s, rules.Warning, "error hot-document c")
+}
+
+func TestModelHasACeilingOnReadsOfOneDocumentThatCopiesLift(t *testing.T) {
+	t.Parallel()
+	served := func(copies int) (earlier, last int64) {
+		s := simulate(t, oneFlow, "10m", fmt.Sprint("preload: ", copies), "{stages: [{rate: 0, to: 15000}]}", "get: c")
+		earlier, _ = between(s, 6*time.Minute, 7*time.Minute)
+		last, _ = between(s, 9*time.Minute, 10*time.Minute)
+		return earlier / 60, last / 60
+	}
+	if earlier, last := served(1); last < 2000 || last > earlier+earlier/100 {
+		t.Errorf("one document serves %d reads a second, and later %d", earlier, last)
+	}
+	if _, last := served(10); last != 14_250 {
+		t.Errorf("ten copies serve %d of 14,250 reads a second", last)
+	}
+}
+
+func TestModelSlowsAQueueUnlessItHasACursor(t *testing.T) {
+	t.Parallel()
+	growth := func(name string) float64 {
+		timeline := builtIn(t, name).Timeline
+		return *timeline[len(timeline)-1].P99 / *timeline[5].P99
+	}
+	if without, with := growth("deleted-data"), growth("deleted-data-fixed"); without < 2 || with > 1.2 {
+		t.Errorf("latency grows %.2f times without a cursor, and %.2f times with one", without, with)
+	}
+}
+
+func TestModelCarriesAQueueWhoseEndsAreApart(t *testing.T) {
+	t.Parallel()
+	wantNoFailures(t, simulate(t, oneFlow+"warm: true", "20m", "preload: 100000, fields: {at: now}", 450, "{delete: c, pick: in_order}, create: c"))
+}
+
+func TestModelOfFaults(t *testing.T) {
+	const faulty = `
+duration: 3m
+location: %s
+faults: [%s]
+collections: {c: {preload: 1000}}
+flows: {write: {rate: 100, steps: [create: c]}, stale: {rate: 100, steps: [{get: c, stale: 15s}]}}`
+	for name, test := range map[string]struct {
+		location, fault string
+		unavailable     int64
+	}{
+		"a zone":                 {"regional", "{at: 1m, lose: zone, for: 1m}", 0},
+		"a restart":              {"regional", "{at: 1m, restart: true}", 0},
+		"the only region":        {"regional", "{at: 1m, lose: region, for: 1m}", 12_000},
+		"the region for good":    {"regional", "{at: 1m, lose: region}", 24_000},
+		"one of several regions": {"multi-region", "{at: 1m, lose: region, for: 1m}", 0},
+	} {
+		s := simulate(t, faulty, test.location, test.fault)
+		if s.Total.Failed != test.unavailable || s.Total.Errors["UNAVAILABLE"] != test.unavailable {
+			t.Errorf("losing %s: %v", name, s.Total.Errors)
+		}
+		if before, during := *s.Timeline[5].P99, *s.Timeline[6].P99; test.unavailable == 0 && (during < 3*before || *s.Flows["stale"].Latency.Max > 5) {
+			t.Errorf("losing %s: p99 goes from %v to %v, and a stale read takes up to %v", name, before, during, *s.Flows["stale"].Latency.Max)
+		}
+		wantFindings(t, s, rules.Warning)
+	}
+}

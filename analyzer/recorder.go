@@ -35,7 +35,7 @@ type recorder struct {
 
 	heat     *keyviz.Recorder
 	evidence *evidence.Collector
-	bill     billing.Bill
+	meter    *billing.Meter
 	rows     record.Rows
 }
 
@@ -45,6 +45,7 @@ func newRecorder(s *scenario.Scenario, progress func(time.Duration)) *recorder {
 		progress:    progress,
 		flows:       newTallies(len(s.Flows), flowDigits),
 		bucketWidth: time.Duration(countOf(bucketUnit*maxBuckets, s.Duration)) * bucketUnit,
+		meter:       billing.NewMeter(len(s.Flows)),
 		heat:        keyviz.NewRecorder(s.Duration),
 		evidence:    evidence.NewCollector(s.Duration, s.Indexes),
 	}
@@ -72,8 +73,10 @@ func (r *recorder) Request(event *trace.Event) {
 	}
 	r.heat.Observe(event)
 	r.evidence.Observe(event)
-	r.bill.Observe(event)
-	if event.Code == trace.OK {
+	r.meter.Observe(event)
+	if event.Op == trace.Query && event.Applied() {
+		r.rows.TombstonesSkipped += int64(event.Scan.Tombstones)
+	} else if event.Op == trace.Commit && event.Applied() {
 		r.rows.DocumentWrites += int64(len(event.Writes))
 		r.rows.IndexWrites += int64(len(event.Rows) - len(event.Writes))
 	}
@@ -91,22 +94,24 @@ func (r *recorder) Result(result *flow.Result) {
 // Tick implements simulate.Observer.
 func (r *recorder) Tick(now time.Duration, splits int) {
 	r.splits[max(now-1, 0)/r.bucketWidth] = splits
-	r.progress(now)
+	if r.progress != nil {
+		r.progress(now)
+	}
 }
 
 func (r *recorder) finish(outcome simulate.Outcome) (*record.Run, error) {
 	s := r.scenario
 	run := &record.Run{
 		Summary: record.Summary{
-			Format: record.Format, Source: record.Simulated, Name: s.Name, Seed: s.Seed, Warm: s.Warm,
-			Interrupted:  outcome.Reached < s.Duration,
+			Format: record.Format, Source: record.Simulated, Name: s.Name, Seed: s.Seed, Warm: s.Warm, Location: s.Location,
+			Interrupted:  outcome.Interrupted,
 			Duration:     record.Seconds(outcome.Reached.Seconds()),
 			MeasureAfter: record.Seconds(s.MeasureAfter.Seconds()),
 			Flows:        map[string]record.Stats{},
 			Listeners:    map[string]struct{}{},
 			Timeline:     r.timeline(outcome.Reached),
 			Rows:         r.rows,
-			Billing:      r.bill.Priced(),
+			Billing:      r.meter.Bill(s.FlowNames(), s.Prices, outcome.Reached, outcome.Preloaded),
 			Findings:     rules.Check(r.evidence.Finish(outcome.Reached)),
 			Gates:        []record.Gate{},
 		},

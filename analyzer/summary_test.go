@@ -10,6 +10,7 @@ import (
 	"github.com/firedrill/firedrill/analyzer"
 	"github.com/firedrill/firedrill/analyzer/record"
 	"github.com/firedrill/firedrill/keyviz"
+	"github.com/firedrill/firedrill/workloads/scenario"
 )
 
 func TestRowsAndBillCountWhatWasApplied(t *testing.T) {
@@ -67,13 +68,34 @@ warm: true
 collections: {c: {fields: {` + withTimestamp + `}}, d: {preload: 3000, pick: zipfian, fields: {` + fiveFields + `}}}
 flows: {f: {rate: 650, steps: [create: c]}, g: {rate: 40, steps: [update: d]}}`
 
+const queriedCollection = `
+duration: 2m
+profile: {ttl_delay: 10s}
+indexes:
+  indexes: [{collectionGroup: c, queryScope: COLLECTION_GROUP, fields: [{fieldPath: k, order: ASCENDING}, {fieldPath: at, order: DESCENDING}]}]
+  fieldOverrides: [{collectionGroup: c, fieldPath: e, ttl: true, indexes: []}]
+collections: {p: {preload: 5}, p/*/c: {preload: 500, fields: {k: {int: [1, 20]}, at: now, e: {maybe: {now: 30s}}}}}
+flows:
+  write: {rate: 300, steps: [create: p/*/c]}
+  read:
+    rate: 40
+    steps:
+      - {query: c, group: true, where: [k, in, [{int: [1, 20]}, 3]], order_by: at desc, limit: 5}
+      - {query: p/*/c, order_by: at, offset: 3, limit: 5, stale: 5s}
+      - count: p/*/c`
+
 func TestKeepingEveryDocumentChangesNothing(t *testing.T) {
-	kept := parse(t, twoCollections)
-	for _, c := range kept.Collections {
-		c.Revisits = true
-	}
-	if !reflect.DeepEqual(run(t, parse(t, twoCollections)), run(t, kept)) {
-		t.Error("the runs differ")
+	for _, text := range []string{twoCollections, queriedCollection} {
+		kept := parse(t, text)
+		if !slices.ContainsFunc(kept.Collections, func(c *scenario.Collection) bool { return c.LastID() == "c" && !c.Revisits }) {
+			t.Fatal("the collection is kept anyway")
+		}
+		for _, c := range kept.Collections {
+			c.Revisits = true
+		}
+		if lean := run(t, parse(t, text)); lean.Summary.Total.Failed > 0 || !reflect.DeepEqual(lean, run(t, kept)) {
+			t.Errorf("the runs differ, or fail with %v, for%s", lean.Summary.Total.Messages, text)
+		}
 	}
 }
 
@@ -110,11 +132,11 @@ func TestHeatmapsConserveEachColumnAndAreFinerThanSplits(t *testing.T) {
 func TestAnInterruptedRunKeepsWhatItGathered(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	result, err := analyzer.Simulate(ctx, parse(t, twoCollections), func(now time.Duration) {
+	result, err := analyzer.Simulate(ctx, parse(t, twoCollections), analyzer.Options{Progress: func(now time.Duration) {
 		if now == 45*time.Second {
 			cancel()
 		}
-	})
+	}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -82,10 +82,10 @@ func columnWidth(length time.Duration) time.Duration {
 	return (length/maxColumns + h).Truncate(h)
 }
 
-// Observe counts the rows that a request asked of the splits, whether or not
-// they were too busy for it. Work drained after the end counts in the last column.
+// Observe counts the rows that a request asked for, whether or not it got
+// them. Work drained after the end counts in the last column.
 func (r *Recorder) Observe(event *trace.Event) {
-	if event.Splits == 0 {
+	if !event.Offered() {
 		return
 	}
 	if event.Start >= r.columnEnd && r.column < r.heat.Columns-1 {
@@ -95,6 +95,9 @@ func (r *Recorder) Observe(event *trace.Event) {
 	}
 	for i := range event.Rows {
 		row := &event.Rows[i]
+		if event.Phase == trace.Resumed && row.Space.Index == nil {
+			continue
+		}
 		if row.Space.ID >= len(r.layers) || r.layers[row.Space.ID] == nil {
 			r.addLayer(row.Space)
 		}

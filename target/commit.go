@@ -2,143 +2,135 @@ package target
 
 import (
 	"errors"
+	"math"
 	"time"
 
-	"github.com/firedrill/firedrill/target/document"
+	"github.com/firedrill/firedrill/target/agenda"
 	"github.com/firedrill/firedrill/target/keyspace"
+	"github.com/firedrill/firedrill/target/lock"
 	"github.com/firedrill/firedrill/target/store"
 	"github.com/firedrill/firedrill/target/trace"
 )
 
-// stagedWrite is a write that has been worked out but not yet applied.
-type stagedWrite struct {
-	record *store.Record // nil in a discarded collection
-	after  store.Version
-	endRow int
+// commit answers the request, or else reports that something is in its way.
+// With a call, that call then waits for it, and runs commit again afterwards.
+// Without one no lock is made, which is all that an uncontended write needs.
+func (db *Database) commit(now time.Duration, request *Request, c *call) (answered bool) {
+	writes := request.Writes
+	db.open(writes)
+	defer db.close(writes)
+	if !db.rehearsing && !db.lockDocuments(now, writes, c) {
+		return false
+	}
+	r := db.newResponse(now, request)
+	r.Time = max(db.clock+time.Microsecond, now/time.Microsecond*time.Microsecond)
+	db.stage(writes, r)
+	if r.Code == trace.OK && len(db.locks.ranges) > 0 && !db.passRanges(c) {
+		return false
+	}
+
+	var locked []keyspace.Row
+	if c != nil {
+		locked = c.transaction.readRows()
+	}
+	if r.Code == trace.OK && len(r.Rows) > 0 {
+		outcome := db.cluster.Commit(now, r.Rows, locked)
+		if outcome.Bottleneck < len(r.Rows) {
+			r.Bottleneck = r.Rows[outcome.Bottleneck]
+		} else {
+			r.Bottleneck = locked[outcome.Bottleneck-len(r.Rows)]
+		}
+		r.served(&outcome, errOverloaded)
+		r.Held = r.End - now - r.Wait
+	}
+	if r.Code == trace.OK && !db.rehearsing {
+		db.apply(writes, r.Time, r.End)
+	}
+	for i := 0; r.Code == trace.OK && i < len(writes); i++ {
+		r.addDocument(writes[i].Name, &db.staging.writes[i].after)
+	}
+	if c != nil {
+		c.finishCommit(now, r)
+	}
+	db.respond(request, r)
+	return true
 }
 
-// Submit runs a request that arrives at the given time.
-func (db *Database) Submit(now time.Duration, request *Request) {
-	event := db.stage(request.Writes)
-	event.Start, event.End = now, now
-	if event.Code == trace.OK {
-		outcome := db.cluster.Commit(now, event.Rows)
-		event.End, event.Splits, event.Wait = outcome.End, outcome.Participants, outcome.Wait
-		event.Bottleneck, event.Overloaded = &event.Rows[outcome.Bottleneck], outcome.Refused
-		if outcome.Refused {
-			event.Status = errOverloaded
+func (r *Response) addDocument(name []byte, version *store.Version) *Document {
+	r.Documents = append(r.Documents, Document{})
+	d := &r.Documents[len(r.Documents)-1]
+	d.Name, d.Exists, d.Fields, d.Created, d.Updated = name, version.Exists, version.Fields, version.Created, version.Updated
+	return d
+}
+
+// lockDocuments reports whether the opened documents are the commit's alone.
+func (db *Database) lockDocuments(now time.Duration, writes []Write, c *call) bool {
+	readyAt := time.Duration(math.MinInt64)
+	for i := range writes {
+		record := db.staging.writes[i].record
+		if record == nil {
+			continue
+		}
+		if c != nil && !record.Exists {
+			// Wounding for an earlier write may have freed this one's lock, and its record with it.
+			record = db.store.Open(writes[i].Collection, writes[i].Name)
+			db.staging.writes[i].record = record
+		}
+		mode := lock.Exclusive
+		if writes[i].Kind == Verify {
+			mode = lock.Shared
+		}
+		if c == nil && record.Lock != nil || c != nil && !c.acquire(db.lockOf(writes[i].Collection, record), mode) {
+			return false
+		}
+		readyAt = max(readyAt, record.ReadyAt)
+	}
+	if readyAt > now && c != nil {
+		c.resumeAt(readyAt)
+	}
+	return readyAt <= now
+}
+
+// apply makes the staged writes visible from timestamp at, in a commit that ends at end.
+func (db *Database) apply(writes []Write, at, end time.Duration) {
+	db.clock = max(db.clock, at)
+	for i := range writes {
+		write, staged := &writes[i], &db.staging.writes[i]
+		expires := staged.changed && staged.expiresAt != agenda.Never
+		if expires && staged.record == nil {
+			staged.record = db.store.Open(write.Collection, write.Name)
+		}
+		if staged.record == nil || write.Kind == Verify {
+			continue
+		}
+		if staged.record.ReadyAt = end; staged.changed {
+			db.store.Write(write.Collection, staged.record, staged.after)
+		}
+		if expires {
+			db.options.Agenda.At(staged.expiresAt, &expiry{db, write.Collection, staged.record, at})
 		}
 	}
-	event.End += db.options.Profile.ClientRoundTrip
-	db.finish(event.Code == trace.OK && !db.rehearsing)
-	event.Rehearsal = db.rehearsing
-	db.options.Observe(event)
-	request.Done(event)
+	db.eachKeptEntry(func(index *store.Index, row *keyspace.Row, staged *stagedWrite) {
+		index.Apply(row, staged.record, at, end)
+	})
 }
 
-// Load puts a document in place before the clock starts, free and unobserved.
-func (db *Database) Load(write Write) error {
-	event := db.stage([]Write{write})
-	db.finish(event.Code == trace.OK)
-	if event.Code != trace.OK {
-		return errors.New(event.Message)
+// Load puts a document in place as if it had been there for as long as any read
+// can look back. It is free and unobserved, and returns the bytes that it adds
+// for good, which is none if it expires.
+func (db *Database) Load(write Write) (int64, error) {
+	writes := []Write{write}
+	db.open(writes)
+	defer db.close(writes)
+	r := db.newResponse(db.options.Start, &Request{})
+	r.Time = db.options.Start - db.options.Retention
+	if db.stage(writes, r); r.Code != trace.OK {
+		return 0, errors.New(r.Message)
 	}
-	db.cluster.Load(db.options.Start, event.Rows)
-	return nil
-}
-
-// stage works out what writes would do. It stops at the first that must fail.
-func (db *Database) stage(writes []Write) *trace.Event {
-	event := &db.event
-	*event = trace.Event{Writes: event.Writes[:0]}
-	db.mutation.Reset()
-	db.staged, db.edited = db.staged[:0], db.edited[:0]
-	clear(db.latest)
-
-	commitSize := 0
-	for i := 0; i < len(writes) && event.Code == trace.OK; i++ {
-		var size int
-		size, event.Status = db.stageWrite(&writes[i], len(writes) > 1)
-		if commitSize += size; commitSize > document.MaxCommitSize && event.Code == trace.OK {
-			event.Status = errCommitTooBig
-		}
+	db.apply(writes, r.Time, r.Time)
+	db.cluster.Load(db.options.Start, r.Rows)
+	if r.Writes[0].Lifetime > 0 {
+		return 0, nil
 	}
-	// Only now has the list of rows stopped moving.
-	event.Rows = db.mutation.Rows
-	start := 0
-	for i := range event.Writes {
-		event.Writes[i].Rows, start = event.Rows[start:db.staged[i].endRow], db.staged[i].endRow
-	}
-	return event
-}
-
-// stageWrite returns the bytes that the write adds to its commit.
-func (db *Database) stageWrite(write *Write, inBatch bool) (size int, status trace.Status) {
-	var record *store.Record
-	var before store.Version
-	if db.keeps(write.Collection) {
-		record = db.store.Open(write.Name)
-		before = record.Version
-		if inBatch {
-			if earlier, ok := db.latest[record]; ok {
-				before = db.staged[earlier].after
-			}
-			db.latest[record] = len(db.staged)
-		}
-	}
-	after := db.result(write, before)
-
-	start := len(db.mutation.Rows)
-	db.mutation.Add(write.Collection, write.Name, contentOf(before), contentOf(after))
-	rows := db.mutation.Rows[start:]
-	largestEntry := int32(0)
-	for i := 1; i < len(rows); i++ {
-		growth := rows[i].Growth
-		after.Entries += growth>>31 | 1 // -1 for a delete
-		after.EntriesBytes += growth
-		largestEntry = max(largestEntry, growth)
-		size += int(max(growth, -growth))
-	}
-	documentSize := int(rows[0].Growth)
-	if before.Exists {
-		documentSize += document.Size(write.Name, before.Fields)
-	}
-
-	db.staged = append(db.staged, stagedWrite{record, after, len(db.mutation.Rows)})
-	db.event.Writes = append(db.event.Writes, trace.Write{Entries: int(after.Entries)})
-	if after.Entries > document.MaxEntries/2 {
-		observed := &db.event.Writes[len(db.event.Writes)-1]
-		observed.Widest, observed.WidestEntries = db.widestField(write, after)
-	}
-	return size + documentSize, db.check(write, before, after, documentSize, int(largestEntry))
-}
-
-// result returns the document as the write leaves it, with the entry counts of before.
-func (db *Database) result(write *Write, before store.Version) store.Version {
-	after := before
-	after.Fields, after.Exists = write.Fields, write.Kind != Delete
-	if write.Kind == Update || write.Kind == Merge {
-		start := len(db.edited)
-		db.edited = document.AppendEdited(db.edited, before.Fields, write.Edits)
-		after.Fields = db.edited[start:]
-	}
-	return after
-}
-
-func contentOf(v store.Version) keyspace.Content {
-	return keyspace.Content{Fields: v.Fields, Exists: v.Exists}
-}
-
-// finish applies the staged writes, or drops them.
-func (db *Database) finish(apply bool) {
-	for i := range db.staged {
-		if staged := &db.staged[i]; staged.record != nil && apply {
-			staged.record.Write(staged.after)
-		}
-	}
-	for i := range db.staged {
-		if record := db.staged[i].record; record != nil {
-			db.store.Close(record)
-		}
-	}
+	return int64(r.Writes[0].Growth), nil
 }

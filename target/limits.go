@@ -2,52 +2,85 @@ package target
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/firedrill/firedrill/target/document"
+	"github.com/firedrill/firedrill/target/index"
 	"github.com/firedrill/firedrill/target/keyspace"
 	"github.com/firedrill/firedrill/target/store"
 	"github.com/firedrill/firedrill/target/trace"
 )
 
+const maxTransforms = 500
+
 // The codes and messages are production's, because clients match on them.
 var (
-	errOverloaded   = trace.Status{Code: trace.Aborted, Message: "Too much contention on these datastore entities. Please try again."}
-	errCommitTooBig = invalid("Transaction too big. Decrease transaction size.")
-	errEntryTooBig  = invalid("Index entry is too large.")
+	errOverloaded     = trace.Status{Code: trace.Aborted, Message: "Too much contention on these datastore entities. Please try again."}
+	errReadOverloaded = trace.Status{Code: trace.DeadlineExceeded, Message: "A deadline was exceeded on the server."}
+	errContention     = trace.Status{Code: trace.Aborted, Message: "Too much contention on these documents. Please try again."}
+	errUnavailable    = trace.Status{Code: trace.Unavailable, Message: "The service is temporarily unavailable. Please retry with exponential backoff."}
+	errExpired        = invalid("The referenced transaction has expired or is no longer valid.")
+	errLockDeadline   = trace.Status{Code: trace.Aborted, Message: errExpired.Message}
+	errLocksLost      = errLockDeadline
+	errCommitTooBig   = invalid("Transaction too big. Decrease transaction size.")
+	errEntryTooBig    = invalid("Index entry is too large.")
 )
 
 func invalid(format string, args ...any) trace.Status {
 	return trace.Status{Code: trace.InvalidArgument, Message: fmt.Sprintf(format, args...)}
 }
 
-// check returns the reason, if any, that a write must fail.
-func (db *Database) check(write *Write, before, after store.Version, documentSize, largestEntry int) trace.Status {
-	if len(write.Name) > document.MaxIDSize {
-		if err := write.Name.Check(); err != nil {
+func missingIndexStatus(missing index.Definition) trace.Status {
+	status := trace.Status{Code: trace.FailedPrecondition, Message: "The query requires an index: " + missing.String()}
+	if !missing.Composite {
+		field := missing.Fields[0]
+		mode := map[index.Mode]string{index.Ascending: "ASC", index.Descending: "DESC", index.Contains: "CONTAINS"}[field.Mode]
+		status.Message = fmt.Sprintf("The query requires a %s_%s index for collection %s and field %s.", missing.Scope, mode, missing.Collection, field.Path)
+	}
+	return status
+}
+
+// checkCondition fails r if a write's precondition does not hold.
+func (db *Database) checkCondition(write *Write, stored *store.Version, r *Response) {
+	switch {
+	case write.Condition == IfAbsent && stored.Exists:
+		r.Status = trace.Status{Code: trace.AlreadyExists, Message: "Document already exists: " + write.Name.String()}
+	case write.Condition == IfPresent && !stored.Exists:
+		r.Status = trace.Status{Code: trace.NotFound, Message: "No document to update: " + write.Name.String()}
+	case write.Condition == IfUnchanged && (!stored.Exists || stored.Updated != write.Version):
+		micros := func(t time.Duration) int64 { return db.options.Epoch.Add(t).UnixMicro() }
+		var version int64
+		if stored.Exists {
+			version = micros(stored.Updated)
+		}
+		r.Status = trace.Status{Code: trace.FailedPrecondition, Message: fmt.Sprintf("the stored version (%d) does not match the required base version (%d)", version, micros(write.Version))}
+		r.Conflict = &keyspace.Row{Space: write.Collection.Documents, Key: write.Collection.Key(write.Name), Change: keyspace.Update}
+	}
+}
+
+// checkLimits returns the reason, if any, that a document cannot be stored.
+func checkLimits(name document.Name, version *store.Version, documentSize, largestEntry int) trace.Status {
+	if len(name) > document.MaxIDSize {
+		if err := name.Check(); err != nil {
 			return invalid("The document name is not valid: %v.", err)
 		}
 	}
-	switch {
-	case db.rehearsing: // its creates are not stored, so its preconditions mean nothing
-	case write.Kind == Create && before.Exists:
-		return trace.Status{Code: trace.AlreadyExists, Message: "Document already exists: " + write.Name.String()}
-	case write.Kind == Update && !before.Exists:
-		return trace.Status{Code: trace.NotFound, Message: "No document to update: " + write.Name.String()}
-	}
 	if documentSize > document.MaxValueSize {
-		if status := checkSize(write.Name, after.Fields, documentSize); status.Code != trace.OK {
+		if status := checkSize(name, version.Fields, documentSize); status.Code != trace.OK {
 			return status
 		}
 	}
 	switch {
-	case after.Entries > document.MaxEntries:
-		return invalid("too many index entries for entity /%s", write.Name)
+	case version.Entries > document.MaxEntries:
+		return invalid("too many index entries for entity /%s", name)
 	case largestEntry > document.MaxEntrySize:
 		return errEntryTooBig
-	case after.EntriesBytes > document.MaxEntriesSize:
-		return invalid("The index entries of entity /%s exceed the maximum allowed size of 8 MiB.", write.Name)
+	case version.EntriesBytes > document.MaxEntriesSize:
+		return invalid("The index entries of entity /%s exceed the maximum allowed size of 8 MiB.", name)
 	}
 	return trace.Status{}
 }
@@ -68,26 +101,41 @@ func checkSize(name document.Name, fields document.Fields, size int) trace.Statu
 	return trace.Status{}
 }
 
-// widestField returns the field whose indexes hold most of a document's
-// entries. It is the deepest one that has over half of them, or else the
-// top-level field that has most.
-func (db *Database) widestField(write *Write, version store.Version) (widest document.FieldPath, entries int) {
-	db.census.Reset()
-	db.census.Add(write.Collection, write.Name, keyspace.Content{}, contentOf(version))
-	rows := db.census.Rows[1:]
+func (db *Database) widestFields(write *Write, version *store.Version) []trace.FieldEntries {
+	census := &db.staging.census
+	census.Reset()
+	census.Add(write.Collection, write.Name, keyspace.Content{}, version.Content())
+	counts := map[*keyspace.Space]int{}
+	for i := 1; i < len(census.Rows); i++ {
+		counts[census.Rows[i].Space]++
+	}
+	var fields []trace.FieldEntries
+	for left := len(census.Rows) - 1; left > document.MaxEntries/2; {
+		field := widestField(counts, left)
+		fields, left = append(fields, field), left-field.Entries
+		maps.DeleteFunc(counts, func(space *keyspace.Space, _ int) bool { return space.Index.MainField().HasPrefix(field.Path) })
+	}
+	return fields
+}
+
+// widestField returns the deepest field that has over half of the entries, or
+// else the top-level field that has most.
+func widestField(counts map[*keyspace.Space]int, total int) trace.FieldEntries {
+	widest := trace.FieldEntries{Entries: total}
 	for {
-		counts, best := map[string]int{}, ""
-		for _, row := range rows {
-			if path := row.Space.Index.MainField(); len(path) > len(widest) && path.HasPrefix(widest) {
-				name := path[len(widest)]
-				if counts[name]++; counts[name] > counts[best] {
-					best = name
-				}
+		byName := map[string]int{}
+		for space, count := range counts {
+			if path := space.Index.MainField(); len(path) > len(widest.Path) && path.HasPrefix(widest.Path) {
+				byName[path[len(widest.Path)]] += count
 			}
 		}
-		if best == "" || len(widest) > 0 && counts[best] <= len(rows)/2 {
-			return widest, entries
+		if len(byName) == 0 {
+			return widest
 		}
-		widest, entries = append(widest, best), counts[best]
+		best := slices.MaxFunc(slices.Sorted(maps.Keys(byName)), func(a, b string) int { return byName[a] - byName[b] })
+		if len(widest.Path) > 0 && byName[best] <= total/2 {
+			return widest
+		}
+		widest = trace.FieldEntries{Path: append(widest.Path, best), Entries: byName[best]}
 	}
 }

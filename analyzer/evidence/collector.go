@@ -6,10 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/firedrill/firedrill/keyviz/edge"
 	"github.com/firedrill/firedrill/target/index"
 	"github.com/firedrill/firedrill/target/keyspace"
-	"github.com/firedrill/firedrill/target/sample"
 	"github.com/firedrill/firedrill/target/trace"
 )
 
@@ -19,6 +17,7 @@ type Collector struct {
 	collections map[string]*collection
 	spaces      []*space // by ID
 	active      []*space
+	queries     map[string]*Query
 	window      int
 	windowEnd   time.Duration
 }
@@ -27,17 +26,16 @@ type collection struct {
 	Collection
 	second             time.Duration
 	inSecond, inWindow int64
-	burst              int64
+	burst, missing     int64
+	// contendedLead is by how many conflicts Contended is ahead of the other rows.
+	contendedLead int
 }
 
 type space struct {
 	Space
-	collection *collection
-	// newKeys is nil for a mirror, whose twin shows the same edges.
-	newKeys *edge.Tracker
-	edges   map[edgeKey]*Edge
-	// existing samples the traffic to documents that are already there.
-	existing sample.Sampler
+	collection    *collection
+	trackers      trackers
+	written, read crowdSampler
 }
 
 // NewCollector returns a collector for a run of the given length.
@@ -45,6 +43,7 @@ func NewCollector(length time.Duration, indexes *index.Config) *Collector {
 	return &Collector{
 		evidence:    Evidence{Duration: length, Indexes: indexes},
 		collections: map[string]*collection{},
+		queries:     map[string]*Query{},
 		windowEnd:   Window,
 	}
 }
@@ -52,50 +51,66 @@ func NewCollector(length time.Duration, indexes *index.Config) *Collector {
 // ObserveEarlier takes in an event from a sample, of the given length, of the
 // traffic before the run.
 func (c *Collector) ObserveEarlier(event *trace.Event, length time.Duration) {
-	for i := range event.Writes {
-		c.space(event.Writes[i].Rows[0].Space).collection.Earlier += 1 / length.Seconds()
+	c.eachOperation(event, func(of *collection) { of.Earlier += 1 / length.Seconds() })
+}
+
+func (c *Collector) eachOperation(event *trace.Event, visit func(*collection)) {
+	switch event.Op {
+	case trace.Query:
+		visit(c.collection(event.Scan.Collection))
+	case trace.Lookup:
+		for i := range event.Rows {
+			visit(c.space(event.Rows[i].Space).collection)
+		}
+	default:
+		for i := range event.Writes {
+			visit(c.space(event.Writes[i].Rows[0].Space).collection)
+		}
 	}
 }
 
 // Observe takes in one event.
 func (c *Collector) Observe(event *trace.Event) {
+	if event.Flow == trace.TTL {
+		return // the application has no say in those
+	}
+	if event.Code != trace.OK {
+		c.observeFailure(event)
+	}
 	for i := range event.Writes {
 		write := &event.Writes[i]
 		if of := c.space(write.Rows[0].Space).collection; write.Entries > of.MostEntries {
-			of.MostEntries, of.Widest, of.WidestEntries = write.Entries, write.Widest, write.WidestEntries
+			of.MostEntries, of.Widest = write.Entries, write.Widest
 		}
 	}
-	if event.Overloaded {
-		c.space(event.Bottleneck.Space).overloaded(event)
-	}
-	// Work that drains after the end has no time to be a rate over.
-	if event.Splits == 0 || event.Start >= c.evidence.Duration {
+	if !event.Offered() {
 		return
 	}
-	for event.Start >= c.windowEnd {
+	for event.Start >= c.windowEnd && c.windowEnd < c.evidence.Duration {
 		c.closeWindow(false)
 	}
-	for i := range event.Writes {
-		c.observeWrite(event.Writes[i].Rows, event.Start)
+	// A resumed commit was counted when it came.
+	fresh := c.countsInRates(event) && event.Phase != trace.Resumed
+	if fresh {
+		var last *collection
+		c.eachOperation(event, func(of *collection) {
+			if of.count(event.Start); of != last {
+				of.Requests++
+			}
+			last = of
+		})
+	}
+	if event.Op == trace.Commit {
+		c.observeCommit(event, fresh)
+	} else {
+		c.observeRead(event, fresh)
 	}
 }
 
-func (c *Collector) observeWrite(rows []keyspace.Row, at time.Duration) {
-	documents := c.space(rows[0].Space)
-	of := documents.collection
-	of.count(at)
-	of.Writes++
-	of.IndexWrites += int64(len(rows) - 1)
-	if rows[0].Change != keyspace.Insert && documents.existing.Due() {
-		documents.existing.Add("", rows[0].Key, 0)
-	}
-	for i := range rows {
-		row := &rows[i]
-		s := c.space(row.Space)
-		if s.Rows++; row.Change == keyspace.Insert && s.newKeys != nil && s.newKeys.Due() {
-			s.newKeys.Add("", row.Key, int64(at))
-		}
-	}
+// countsInRates leaves out a retry, which is the same demand again, and work
+// that drains after the end, which has no time to be a rate over.
+func (c *Collector) countsInRates(event *trace.Event) bool {
+	return !event.Retry && event.Start < c.evidence.Duration
 }
 
 func (c *collection) count(at time.Duration) {
@@ -107,32 +122,16 @@ func (c *collection) count(at time.Duration) {
 	c.burst = max(c.burst, c.inSecond)
 }
 
-func (c *Collector) space(of *keyspace.Space) *space {
-	if of.ID < len(c.spaces) && c.spaces[of.ID] != nil {
-		return c.spaces[of.ID]
+func (c *Collector) observeFailure(event *trace.Event) {
+	switch {
+	case event.Overloaded:
+		c.space(event.Bottleneck.Space).overloaded(event)
+	case event.Conflict != nil:
+		c.space(event.Conflict.Space).collection.conflict(event)
+	case event.Op == trace.Query && event.Scan.MissingIndex != nil:
+		q := c.query(event.Scan)
+		q.MissingIndex, q.Failed = event.Scan.MissingIndex, q.Failed+1
 	}
-	return c.addSpace(of)
-}
-
-func (c *Collector) addSpace(of *keyspace.Space) *space {
-	for len(c.spaces) <= of.ID {
-		c.spaces = append(c.spaces, nil)
-	}
-	s := &space{Space: Space{Space: of}, collection: c.collection(of.Collection)}
-	if !of.Mirror {
-		s.newKeys = edge.NewTracker(uint64(of.ID))
-	}
-	s.existing.Reset(1, clusterSampleLimit, clusterStride)
-	s.collection.Spaces = append(s.collection.Spaces, &s.Space)
-	c.spaces[of.ID], c.active = s, append(c.active, s)
-	return s
-}
-
-func (c *Collector) collection(id string) *collection {
-	if c.collections[id] == nil {
-		c.collections[id] = &collection{Collection: Collection{ID: id}}
-	}
-	return c.collections[id]
 }
 
 func (s *space) overloaded(event *trace.Event) {
@@ -149,21 +148,62 @@ func (s *space) overloaded(event *trace.Event) {
 	}
 }
 
+// conflict keeps the row with the majority of conflicts, if there is one, by Boyer and Moore's vote.
+func (c *collection) conflict(event *trace.Event) {
+	if c.Conflicts++; !event.WillRetry {
+		c.Lost++
+	}
+	switch row := event.Conflict; {
+	case c.contendedLead == 0:
+		c.Contended, c.contendedLead = keyspace.Row{Space: row.Space, Key: slices.Clone(row.Key)}, 1
+	case row.Space == c.Contended.Space && bytes.Equal(row.Key, c.Contended.Key):
+		c.contendedLead++
+	default:
+		c.contendedLead--
+	}
+}
+
+func (c *Collector) space(of *keyspace.Space) *space {
+	if of.ID < len(c.spaces) && c.spaces[of.ID] != nil {
+		return c.spaces[of.ID]
+	}
+	return c.addSpace(of)
+}
+
+func (c *Collector) addSpace(of *keyspace.Space) *space {
+	for len(c.spaces) <= of.ID {
+		c.spaces = append(c.spaces, nil)
+	}
+	s := &space{Space: Space{Space: of}, collection: c.collection(of.Collection)}
+	s.written.init(&s.Written, writeStride)
+	s.read.init(&s.Read, readStride)
+	s.collection.Spaces = append(s.collection.Spaces, &s.Space)
+	c.spaces[of.ID], c.active = s, append(c.active, s)
+	return s
+}
+
+func (c *Collector) collection(id string) *collection {
+	if c.collections[id] == nil {
+		c.collections[id] = &collection{Collection: Collection{ID: id}}
+	}
+	return c.collections[id]
+}
+
 func (c *Collector) closeWindow(last bool) {
 	for _, s := range c.active {
-		if s.newKeys != nil {
-			s.newKeys.Close(c.window, last, func(sighting edge.Sighting) { c.sight(s, sighting) })
-		}
-		if s.existing.Seen() > 0 {
-			s.closeCluster(c.window)
-		}
+		c.closeTrackers(s, last)
+		s.written.close(c.window)
+		s.read.close(c.window)
 	}
 	for _, of := range c.collections {
 		if of.inWindow > 0 {
 			of.Operations.raise(c.window, float64(of.inWindow))
 			of.Burst.raise(c.window, float64(of.burst))
-			of.inWindow, of.burst = 0, 0
 		}
+		if of.missing > 0 {
+			of.Missing.raise(c.window, float64(of.missing))
+		}
+		of.inWindow, of.burst, of.missing = 0, 0, 0
 	}
 	c.window++
 	c.windowEnd += Window

@@ -5,14 +5,10 @@ package evidence
 import (
 	"time"
 
-	"github.com/firedrill/firedrill/keyviz/edge"
-	"github.com/firedrill/firedrill/target/document"
 	"github.com/firedrill/firedrill/target/index"
 	"github.com/firedrill/firedrill/target/keyspace"
+	"github.com/firedrill/firedrill/target/trace"
 )
-
-// Window is the step of every Series.
-const Window = edge.Window
 
 // Evidence is what was observed in a run.
 type Evidence struct {
@@ -25,33 +21,93 @@ type Evidence struct {
 // Collection is the traffic of one collection group.
 type Collection struct {
 	ID string
-	// Operations counts documents asked for, and Burst the most in any one second.
+	// Operations counts queries and documents named, without retries. Burst is
+	// the most in any one second, and Requests the calls that they came in.
 	Operations, Burst Series
+	Requests          int64
 	// Earlier is the operations a second that it had long carried before the run.
 	Earlier float64
-	// Writes and IndexWrites count the rows that were asked for.
-	Writes, IndexWrites int64
 
 	Spaces []*Space
 	// Edges is those whose moving part is an ID or a field of this collection.
 	Edges []*Edge
-
-	// The document with most index entries, counting writes refused for it.
-	MostEntries   int
-	Widest        document.FieldPath
-	WidestEntries int
-
 	// Overloads counts requests that failed in a queue at this collection's rows.
 	Overloads int64
+
+	Writing
+	Reading
+	Locking
+}
+
+// Writing is what is known of a collection's writes.
+type Writing struct {
+	// Writes counts the documents that reached their splits, and Creates the new ones.
+	Writes, Creates int64
+	// The document with most index entries, counting writes refused for it.
+	MostEntries int
+	Widest      []trace.FieldEntries
+	// LargeCommits counts those with over LargeCommit documents. The rest is the largest's.
+	LargeCommits                  int64
+	CommitDocuments, CommitSplits int
+	CommitTime                    time.Duration
+}
+
+// LargeCommit is the most documents in a commit that is not large.
+const LargeCommit = 200
+
+// Reading is what is known of a collection's reads.
+type Reading struct {
+	// Lookups counts documents asked for by name, and Missing those that were not there.
+	Lookups int64
+	Missing Series
+	// StrongReads counts requests that could have been stale, and LeaderTrips is what they spent for not being so.
+	StrongReads int64
+	LeaderTrips time.Duration
+	// Chains counts runs of at least LongChain lookups that were each awaited before the next.
+	Chains       int64
+	LongestChain int
+	ChainedTime  time.Duration // of one lookup, on average
+	Queries      []*Query
+}
+
+// LongChain is the fewest lookups in a row that count as a chain.
+const LongChain = 5
+
+// Query is the queries of one shape.
+type Query struct {
+	Shape  string
+	Spaces []*keyspace.Space
+	// Count is those that were served. The other counts are their totals.
+	Count, Returned, Skipped int64
+	MostSkipped              int
+	// Tombstones is for each window the most that one query stepped over.
+	Tombstones Series
+	// MissingIndex is what Failed queries lacked.
+	MissingIndex *index.Definition
+	Failed       int64
+}
+
+// Locking is what is known of the locks on a collection's documents.
+type Locking struct {
+	// MostLocked is the most documents that one transaction read and locked.
+	MostLocked int
+	// Held is the total time for which Commits kept their documents locked, not counting queues.
+	Held    time.Duration
+	Commits int64
+	// Conflicts counts requests that failed because of another transaction, and Lost
+	// those that were not tried again. Contended is a row over which many did.
+	Conflicts, Lost int64
+	Contended       keyspace.Row
 }
 
 // Space is the traffic of one collection's documents, or of one index.
 type Space struct {
 	*keyspace.Space
-	Rows      int64
+	Rows      int64 // written
+	Queried   bool
 	Overloads Overloads
-	// Cluster is the busiest few neighbouring documents of each window.
-	Cluster Cluster
+	// Written and Read are the traffic to documents that exist.
+	Written, Read Crowd
 }
 
 // Overloads is the requests that failed in a queue at a space's rows.
@@ -60,83 +116,3 @@ type Overloads struct {
 	First           time.Duration
 	Lowest, Highest []byte
 }
-
-// Edge is the busiest rising or falling edge in one part of a space's keys.
-type Edge struct {
-	Space *Space
-	// Part is the one that moves, and Fixed is what comes before it.
-	Part  keyspace.Part
-	Fixed []keyspace.Part
-	// Earlier and Later are two values that Part had.
-	Earlier, Later string
-	Rising         bool
-	Writes         Series
-
-	peak float64
-}
-
-// Cluster is traffic to a few neighbouring documents that exist.
-type Cluster struct {
-	Operations Series
-	// At the busiest window:
-	Documents   int
-	First, Last []byte
-	Share       float64 // of the collection's traffic to existing documents
-
-	peak float64
-}
-
-// Series is a count for each Window, from the start of the run.
-type Series []float32
-
-// At returns the count in a window.
-func (s Series) At(window int) float64 {
-	if window < 0 || window >= len(s) {
-		return 0
-	}
-	return float64(s[window])
-}
-
-// raise makes the count in a window at least count.
-func (s *Series) raise(window int, count float64) {
-	if window >= len(*s) {
-		*s = append(*s, make(Series, window+1-len(*s))...)
-	}
-	(*s)[window] = max((*s)[window], float32(count))
-}
-
-// Plus returns the sum of two series.
-func (s Series) Plus(other Series) Series {
-	sum := make(Series, max(len(s), len(other)))
-	for i := range sum {
-		sum[i] = float32(s.At(i) + other.At(i))
-	}
-	return sum
-}
-
-// PerMinute is the number of windows in a minute.
-const PerMinute = int(time.Minute / Window)
-
-// PeakRate is the highest rate a second over any minute, or over the whole run
-// if that is shorter.
-func (e *Evidence) PeakRate(s Series) float64 {
-	peak := 0.0
-	for window := range s {
-		peak = max(peak, e.Rate(s, window, PerMinute))
-	}
-	return peak
-}
-
-// Rate is the rate a second over count windows from the given one. Near the end
-// of the run it takes the last count windows.
-func (e *Evidence) Rate(s Series, from, count int) float64 {
-	from = max(min(from, e.Windows()-count), 0)
-	sum := 0.0
-	for window := from; window < from+count; window++ {
-		sum += s.At(window)
-	}
-	return sum / min(time.Duration(count)*Window, e.Duration-time.Duration(from)*Window).Seconds()
-}
-
-// Windows is the number of windows in the run. The last may be short.
-func (e *Evidence) Windows() int { return int((e.Duration + Window - 1) / Window) }

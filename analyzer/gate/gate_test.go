@@ -16,7 +16,7 @@ var (
 		Duration: 10,
 		Total:    record.Stats{OK: 500, ErrorRate: new(0.007), Errors: map[string]int64{"ABORTED": 3}, Latency: record.Latency{P99: new(250.0)}},
 		Flows:    map[string]record.Stats{"check-out": {Latency: record.Latency{P99: new(1500.0)}}, "v1.2": {Failed: 2}, "idle": {}},
-		Billing:  billing.Bill{Reads: 999_999, USD: 4.5},
+		Billing:  billing.Bill{Charges: billing.Charges{Reads: 999_999, USD: 4.5}},
 		Findings: []rules.Finding{{Severity: rules.Warning}},
 	}
 )

@@ -85,6 +85,7 @@ var runMetrics = map[string]metric{
 	"billing.writes":          ofRun(count, func(s *record.Summary) int64 { return s.Billing.Writes }),
 	"billing.deletes":         ofRun(count, func(s *record.Summary) int64 { return s.Billing.Deletes }),
 	"billing.usd":             ofRun(dollars, func(s *record.Summary) float64 { return s.Billing.USD }),
+	"billing.month.usd":       ofRun(dollars, func(s *record.Summary) float64 { return s.Billing.Month.USD }),
 	"rows.document_writes":    ofRun(count, func(s *record.Summary) int64 { return s.Rows.DocumentWrites }),
 	"rows.index_writes":       ofRun(count, func(s *record.Summary) int64 { return s.Rows.IndexWrites }),
 	"rows.tombstones_skipped": ofRun(count, func(s *record.Summary) int64 { return s.Rows.TombstonesSkipped }),

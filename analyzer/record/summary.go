@@ -6,6 +6,7 @@ import (
 
 	"github.com/firedrill/firedrill/analyzer/billing"
 	"github.com/firedrill/firedrill/analyzer/rules"
+	"github.com/firedrill/firedrill/target/model"
 )
 
 // Format is the version of a run's files.
@@ -17,11 +18,12 @@ const Simulated = "simulated"
 // Summary is summary.json. It holds no wall time and no path, so the same
 // scenario and seed give the same bytes.
 type Summary struct {
-	Format int    `json:"format"`
-	Source string `json:"source"`
-	Name   string `json:"name"`
-	Seed   uint64 `json:"seed"`
-	Warm   bool   `json:"warm"`
+	Format   int            `json:"format"`
+	Source   string         `json:"source"`
+	Name     string         `json:"name"`
+	Seed     uint64         `json:"seed"`
+	Warm     bool           `json:"warm"`
+	Location model.Location `json:"location"`
 	// Interrupted says that the run was stopped after Duration.
 	Interrupted  bool    `json:"interrupted"`
 	Duration     Seconds `json:"duration_s"`

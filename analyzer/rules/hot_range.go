@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/firedrill/firedrill/analyzer/evidence"
@@ -18,52 +17,52 @@ var hotRange = Rule{
 	Why: "Neighbouring keys share a split until load divides it, and the splits merge again after a quiet day. IDs with a long shared prefix, " +
 		"such as URLs or one tenant's name, keep the busy documents together, so every surge meets a single server.",
 	When: "Over 500 writes a second, for a minute, go to at most 100 neighbouring documents: a warning, or an error if requests failed in the queue there. " +
-		"It is also the error for an overloaded range that no other rule explains.",
-	Fix:   "Begin each ID with a few characters of its own hash, and spread the writes over more documents.",
-	check: checkHotRange,
+		"It is also the error for an overloaded range, written or read, that no other rule explains.",
+	Fix:      "Spread the traffic over more documents, and begin each ID with a few characters of its own hash.",
+	check:    checkHotRange,
+	fallback: overloadedRange,
 }
 
 const hotRangeLimit = 500
 
 func checkHotRange(s *subject) []Finding {
-	if len(s.Spaces) == 0 {
+	space, rate := maxBy(s.Spaces, func(space *evidence.Space) float64 { return s.run.PeakRate(space.Written.Operations) })
+	if math.Round(rate) <= hotRangeLimit || s.has(&hotDocument) || s.has(&sequentialID) {
 		return nil
 	}
-	peak := func(space *evidence.Space) float64 { return s.run.PeakRate(space.Cluster.Operations) }
-	space := slices.MaxFunc(s.Spaces, func(a, b *evidence.Space) int { return cmp.Compare(peak(a), peak(b)) })
-	rate, cluster := peak(space), space.Cluster
-	if math.Round(rate) <= hotRangeLimit {
-		return s.overloadedRange()
+	crowd := space.Written
+	f := Finding{Severity: Warning, excess: rate / hotRangeLimit, Ranges: []string{space.Label()}, Fix: "Spread the writes over more documents."}
+	first, last := space.KeyText(crowd.First), space.KeyText(crowd.Last)
+	which := "in " + s.ID
+	if prefix := strings.ToValidUTF8(first[:sample.CommonPrefix([]byte(first), []byte(last))], ""); !strings.HasSuffix(prefix, "/") {
+		which = "that begin with " + words.Short(prefix)
+		f.Fix = "Begin each ID with a few characters of its own hash, so that the busy documents are not neighbours, or spread the writes over more of them."
 	}
-	f := Finding{Severity: Warning, excess: rate / hotRangeLimit, Ranges: []string{space.Label()}}
-	first, last := space.KeyText(cluster.First), space.KeyText(cluster.Last)
-	if cluster.Documents == 1 {
-		f.Message = fmt.Sprintf("The document %s took %s writes a second", words.Short(first), words.Number(rate))
-	} else {
-		prefix := strings.ToValidUTF8(first[:sample.CommonPrefix([]byte(first), []byte(last))], "")
-		f.Message = fmt.Sprintf("%d neighbouring documents that begin with %s took %s writes a second", cluster.Documents, words.Short(prefix), words.Number(rate))
-	}
-	f.Message += fmt.Sprintf(", %s of those to existing documents in %s. One split is safe up to %d.", words.Percent(cluster.Share), s.ID, hotRangeLimit)
-	if space.Overloads.Count > 0 || s.unexplainedOverloads() {
-		f.Severity = Error
-		f.Message += fmt.Sprintf(" %s failed in the queue.", words.Plural(s.Overloads, "request"))
-	}
-	f.Fix = "Spread the writes over more documents, and begin each ID with a few characters of its own hash so that the busy ones are not neighbours."
+	f.Message = fmt.Sprintf("%s %s took %s writes a second, %s of those to existing documents there. One split is safe up to %d.",
+		words.Plural(crowd.Documents, "neighbouring document"), which, words.Number(rate), words.Percent(crowd.Share), hotRangeLimit)
+	s.blame(&f)
 	return []Finding{f}
 }
 
 // overloadedRange makes sure that no failure in a queue goes without a cause.
-func (s *subject) overloadedRange() []Finding {
+func overloadedRange(s *subject) []Finding {
 	if !s.unexplainedOverloads() {
 		return nil
 	}
-	space := slices.MaxFunc(s.Spaces, func(a, b *evidence.Space) int { return cmp.Compare(a.Overloads.Count, b.Overloads.Count) })
+	space, _ := maxBy(s.Spaces, func(space *evidence.Space) float64 { return float64(space.Overloads.Count) })
 	o := space.Overloads
-	return []Finding{{
-		Severity: Error,
-		Ranges:   []string{space.Label()},
-		Message: fmt.Sprintf("From %s on, %s failed in the queue of an overloaded split, most of them in %s between %s and %s.",
-			words.Time(o.First), words.Plural(s.Overloads, "request"), space.Label(), words.Short(space.KeyText(o.Lowest)), words.Short(space.KeyText(o.Highest))),
-		Fix: "Send traffic to this range more gradually, and in scattered order. A subcollection shares splits with its parent documents and their other subcollections, so their rates add up.",
-	}}
+	f := Finding{Severity: Error, Ranges: []string{space.Label()}, overloads: true, Fix: "Spread this traffic over a wider range of keys, and bring it up gradually."}
+	f.Message = fmt.Sprintf("From %s on, %s failed in the queue of an overloaded split, mainly in %s, %s.", words.Time(o.First), words.Plural(s.Overloads, "request"), space.Label(), between(space, o))
+	if space.Queried || len(s.Queries) > 0 && s.Writes == 0 {
+		f.Fix = "Queries that all read the same few entries cannot be spread by splitting. Cache their results, make them stale reads, or have them read less."
+	}
+	return []Finding{f}
+}
+
+func between(space *evidence.Space, o evidence.Overloads) string {
+	lowest, highest := words.Short(space.KeyText(o.Lowest)), words.Short(space.KeyText(o.Highest))
+	if lowest == highest {
+		return "at " + cmp.Or(lowest, "its start")
+	}
+	return "between " + cmp.Or(lowest, "its start") + " and " + highest
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/firedrill/firedrill/analyzer/words"
 	"github.com/firedrill/firedrill/target/document"
-	"github.com/firedrill/firedrill/target/index"
 )
 
 var indexFanout = Rule{
@@ -32,7 +31,7 @@ func checkIndexFanout(s *subject) []Finding {
 	}
 	perWrite, byField := 0.0, map[string]float64{}
 	for _, space := range s.Spaces {
-		if space.Index != nil && !space.Index.Composite {
+		if space.Index != nil && !space.Index.Composite && !space.Queried {
 			entries, name := float64(space.Rows)/float64(s.Writes), ""
 			if path := space.Index.MainField(); len(path) > 0 {
 				name = path[0]
@@ -48,26 +47,24 @@ func checkIndexFanout(s *subject) []Finding {
 
 	// A field is worth naming if it has a twentieth of the entries.
 	var shares []string
-	var large []index.Override
+	var large []document.FieldPath
 	rest := perWrite
 	for _, name := range slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(byField))), func(a, b string) int { return cmp.Compare(byField[b], byField[a]) }) {
 		if path := (document.FieldPath{name}); name != "" && byField[name] >= perWrite/20 {
-			shares, large = append(shares, words.Number(byField[name])+" for "+path.String()), append(large, s.exemption(path))
+			shares, large = append(shares, words.Number(byField[name])+" for "+path.String()), append(large, path)
 			rest -= byField[name]
 		}
 	}
 	if len(shares) > 0 {
 		f.Message += ": " + strings.Join(shares, ", ")
 	}
-	if f.Message += "."; s.unexplainedOverloads() {
-		f.Severity = Error
-		f.Message += fmt.Sprintf(" The splits fell behind, and %s failed in their queues.", words.Plural(s.Overloads, "request"))
-	}
+	f.Message += "."
+	s.blame(&f)
 
 	if rest < fanoutLimit/2 {
-		f.Fix = "Exempt the large fields, unless a query that this run lacks filters by them. " + addOverrides(large...)
+		f.Fix = "Exempt the large fields, unless a query that this run lacks filters by them. " + addOverrides(s.exemptions(large, nil))
 	} else {
-		f.Fix = "Exempt the whole collection, then add an override for each field that a query filters or orders by. " + addOverrides(s.exemption(nil))
+		f.Fix = "Exempt the whole collection, and switch back on each index that a query needs; those that this run used are kept here. " + addOverrides(s.exemptions([]document.FieldPath{nil}, nil))
 	}
 	return []Finding{f}
 }

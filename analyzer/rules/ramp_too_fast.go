@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/firedrill/firedrill/analyzer/evidence"
@@ -15,7 +16,7 @@ var rampTooFast = Rule{
 	Why: "A new or quiet collection is served by a few splits, and dividing one takes time. Firestore's guidance is 500/50/5: " +
 		"begin with at most 500 operations a second, and add at most 50% every 5 minutes. Requests that outrun the splits queue, and then fail as contention, even though no two share a document.",
 	When: "A collection's operations over a minute are more than a tenth above both 500 a second and 1.5 times the most it carried between 5 minutes and 24 hours earlier. " +
-		"A shorter burst counts if it made requests fail. Each document in a batch is an operation. The first rate of a warm run is not a jump. It is an error.",
+		"A shorter burst counts if it made requests fail, and so does the sum over a collection and its subcollections. Each query, and each document read or written, is an operation. The first rate of a warm run is not a jump. It is an error.",
 	Fix:     "Follow 500/50/5: move users over in groups, or throttle the job. If this traffic is long established in production, set warm: true in the scenario.",
 	Example: "spike",
 	check:   checkRampTooFast,
@@ -31,59 +32,83 @@ const (
 )
 
 func checkRampTooFast(s *subject) []Finding {
-	allowed := s.rampAllowance()
-	var worst struct {
-		window        int
-		rate, allowed float64
+	own := traffic{s.ID, s.Operations, s.Burst, s.Earlier, s.Requests}
+	if f, outran := s.judgeRamp(own); outran {
+		return []Finding{f}
 	}
-	excess, burst := rampTolerance, ""
-	for window := range allowed {
-		// The allowance at the minute's end, so that a step inside it is not held against it.
-		limit := allowed[min(window+evidence.PerMinute-1, len(allowed)-1)]
-		// Only a clearly worse minute replaces an earlier one, so that the message names the start.
-		if rate := s.run.Rate(s.Operations, window, evidence.PerMinute); rate/limit > excess*1.0001 {
-			excess, worst.window, worst.rate, worst.allowed = rate/limit, window, rate, limit
-		}
-	}
-	if worst.rate == 0 && s.unexplainedOverloads() {
-		for window, limit := range allowed {
-			if rate := s.Burst.At(window); rate/limit > max(excess, 2) {
-				excess, worst.window, worst.rate, worst.allowed, burst = rate/limit, window, rate, limit, "a burst of "
-			}
-		}
-	}
-	if worst.rate == 0 {
+	if len(s.family) == 1 || !s.unexplainedOverloads() {
 		return nil
 	}
-
-	f := Finding{Severity: Error, excess: excess}
-	f.Message = fmt.Sprintf("At %s, %s got %s%s operations a second, when the 500/50/5 rule allowed %s.",
-		words.Time(time.Duration(worst.window)*evidence.Window), s.ID, burst, words.Number(worst.rate), words.Number(worst.allowed))
-	if s.Overloads > 0 && s.unexplainedOverloads() {
-		f.Message += fmt.Sprintf(" Its splits could not divide in time, and %s failed in their queues.", words.Plural(s.Overloads, "request"))
+	together := traffic{name: "the collection " + s.root() + " and its subcollections, which share splits,"}
+	for _, member := range s.family {
+		together.operations, together.burst = together.operations.Plus(member.Operations), together.burst.Plus(member.Burst)
+		together.earlier, together.requests = together.earlier+member.Earlier, together.requests+member.Requests
 	}
-	steps := math.Ceil(math.Log(worst.rate/rampStart) / math.Log(rampGrowth))
-	f.Fix = fmt.Sprintf("Begin at 500 a second and add 50%% every 5 minutes, which reaches this rate in %s. If production has long carried it, set warm: true instead. "+
-		"For a flow that writes one document:\nrate: {ramp: 500/50/5, to: %.0f}", words.Time(time.Duration(steps)*rampStep), worst.rate)
-	for _, space := range s.Spaces {
-		if space.Index == nil {
-			f.Ranges = append(f.Ranges, space.Label())
-		}
+	if f, outran := s.judgeRamp(together); outran {
+		f.Collection = s.root()
+		f.Fix, _, _ = strings.Cut(f.Fix, " If one flow")
+		return []Finding{f}
 	}
-	return []Finding{f}
+	return nil
 }
 
-// rampAllowance returns the rate that 500/50/5 allows in each window.
-func (s *subject) rampAllowance() []float64 {
+type traffic struct {
+	name              string
+	operations, burst evidence.Series
+	earlier           float64
+	requests          int64
+}
+
+func (s *subject) judgeRamp(t traffic) (f Finding, outran bool) {
+	allowed := t.allowance()
+	onset, rate, what := -1, 0.0, ""
+	for window := 0; window < len(allowed) && onset < 0; window++ {
+		// The allowance at the minute's end, so that a step inside it is not held against it.
+		last := min(window+evidence.PerMinute, len(allowed)) - 1
+		if s.run.Rate(t.operations, window, evidence.PerMinute) <= rampTolerance*allowed[last] {
+			continue
+		}
+		for onset = window; onset < last && s.run.Rate(t.operations, onset, 1) <= rampTolerance*allowed[onset]; {
+			onset++
+		}
+		// The first window may have caught only the start of the jump.
+		rate = max(s.run.Rate(t.operations, onset, 1), s.run.Rate(t.operations, onset+1, 1))
+	}
+	for window := 0; window < len(allowed) && onset < 0 && s.unexplainedOverloads(); window++ {
+		if t.burst.At(window) > 2*allowed[window] {
+			onset, rate, what = window, t.burst.At(window), "a burst of "
+		}
+	}
+	if onset < 0 {
+		return f, false
+	}
+
+	f = Finding{Severity: Error, excess: rate / allowed[onset], Ranges: s.documentRanges()}
+	f.Message = fmt.Sprintf("At %s, %s got %s%s operations a second, when the 500/50/5 rule allowed %s.",
+		words.Time(time.Duration(onset)*evidence.Window), t.name, what, words.Number(rate), words.Number(allowed[onset]))
+	s.blame(&f)
+	peak := rate
+	for window := range allowed {
+		peak = max(peak, s.run.Rate(t.operations, window, 1))
+	}
+	steps, perRequest := math.Ceil(math.Log(peak/rampStart)/math.Log(rampGrowth)), math.Max(math.Round(t.operations.Sum()/float64(t.requests)), 1)
+	f.Fix = fmt.Sprintf("Begin at 500 operations a second and add 50%% every 5 minutes, which reaches the peak of %s in %s. If production has long carried it, set warm: true instead. "+
+		"If one flow makes all those requests, one for each start:\nrate: {ramp: %.4g/50/5, to: %.0f}",
+		words.Number(peak), words.Time(time.Duration(steps)*rampStep), rampStart/perRequest, math.Ceil(peak/perRequest))
+	return f, true
+}
+
+// allowance returns the rate that 500/50/5 allows in each window.
+func (t traffic) allowance() []float64 {
 	// One window short of a step, since traffic need not begin on a window's edge.
 	const lag, memory = int(rampStep/evidence.Window) - 1, int(rampMemory / evidence.Window)
 	rate := func(window int) float64 {
 		if window < 0 {
-			return s.Earlier
+			return t.earlier
 		}
-		return s.Operations.At(window) / evidence.Window.Seconds()
+		return t.operations.At(window) / evidence.Window.Seconds()
 	}
-	allowed := make([]float64, len(s.Operations))
+	allowed := make([]float64, len(t.operations))
 	var peaks []int // remembered windows, each busier than all after it
 	for window := range allowed {
 		for len(peaks) > 0 && rate(peaks[len(peaks)-1]) <= rate(window-lag) {

@@ -36,13 +36,17 @@ type Finding struct {
 	Message    string   `json:"message"`
 	// Fix is advice on its first line. Any further lines are text to paste.
 	Fix string `json:"fix"`
-	// Fingerprint is the same in every run that has this rule, collection and field.
+	// Fingerprint is the same in every run that has this fault.
 	Fingerprint string `json:"fingerprint"`
 	// Ranges is the labels of the heatmap's bands in which it shows.
 	Ranges []string `json:"ranges,omitempty"`
 
 	// excess orders findings of one severity: how many times its limit the figure is.
 	excess float64
+	// overloads marks a cause of requests failing in queues.
+	overloads bool
+	// identity tells apart findings that have the same rule, collection and field.
+	identity string
 }
 
 // Subject is what the finding is about, as in "orders.createdAt".
@@ -75,6 +79,8 @@ type Rule struct {
 	Example string
 
 	check func(*subject) []Finding
+	// fallback runs after every check, for failures that are still without a cause.
+	fallback func(*subject) []Finding
 }
 
 // Section is one part of a rule's explanation.
@@ -89,25 +95,13 @@ func (r *Rule) Sections() []Section {
 	return sections
 }
 
-// subject is what a rule looks at.
-type subject struct {
-	*evidence.Collection
-	run *evidence.Evidence
-	// found is this collection's findings from earlier rules.
-	found []Finding
-}
-
-func (s *subject) has(match func(Finding) bool) bool { return slices.ContainsFunc(s.found, match) }
-
-// unexplainedOverloads reports whether requests failed in a queue at this
-// collection, and no error so far accounts for that.
-func (s *subject) unexplainedOverloads() bool {
-	return s.Overloads > 0 && !s.has(func(f Finding) bool { return f.Severity == Error })
-}
-
 // all is in the order of checking. One cause gives one finding, so a rule
 // stays silent on what a more specific one before it has explained.
-var all = []*Rule{&ttlIndexed, &sequentialID, &sequentialIndex, &rampTooFast, &indexEntryLimit, &indexFanout, &hotRange}
+var all = []*Rule{
+	&missingIndex, &ttlIndexed, &sequentialID, &sequentialIndex, &bulkDelete, &deletedDataScan, &offsetPagination,
+	&largeTransactionRead, &hotDocument, &rampTooFast, &largeBatch, &largeResult, &indexEntryLimit, &indexFanout, &hotRange,
+	&missingDocumentReads, &serialReads, &staleReadCandidate,
+}
 
 // All returns every rule, by name.
 func All() []*Rule {
@@ -116,20 +110,37 @@ func All() []*Rule {
 
 // Check returns the findings on a run, the worst first.
 func Check(run *evidence.Evidence) []Finding {
-	findings := []Finding{}
-	for _, collection := range run.Collections {
-		s := &subject{Collection: collection, run: run}
+	subjects := subjectsOf(run)
+	for _, lastResort := range []bool{false, true} {
 		for _, rule := range all {
-			for _, f := range rule.check(s) {
-				sum := sha256.Sum256([]byte(rule.Name + "\x00" + s.ID + "\x00" + f.Field))
-				f.Rule, f.Collection, f.Fingerprint = rule.Name, s.ID, hex.EncodeToString(sum[:8])
-				s.found = append(s.found, f)
+			check := rule.check
+			if lastResort {
+				check = rule.fallback
+			}
+			for i := 0; check != nil && i < len(subjects); i++ {
+				subjects[i].add(rule, check(subjects[i]))
 			}
 		}
+	}
+	findings := []Finding{}
+	for _, s := range subjects {
 		findings = append(findings, s.found...)
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.Severity.rank(), b.Severity.rank()), cmp.Compare(b.excess, a.excess))
 	})
 	return findings
+}
+
+// add files a rule's findings. A fallback's replaces the rule's earlier, milder one.
+func (s *subject) add(rule *Rule, findings []Finding) {
+	for _, f := range findings {
+		f.Rule, f.Collection = rule.Name, cmp.Or(f.Collection, s.ID)
+		sum := sha256.Sum256([]byte(strings.Join([]string{f.Rule, f.Collection, f.Field, f.identity}, "\x00")))
+		f.Fingerprint = hex.EncodeToString(sum[:8])
+		s.found = append(slices.DeleteFunc(s.found, func(other Finding) bool { return other.Fingerprint == f.Fingerprint }), f)
+		if f.Severity == Error {
+			*s.errors++
+		}
+	}
 }

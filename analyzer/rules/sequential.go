@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/words"
@@ -15,26 +16,37 @@ const (
 	sequentialNear  = 400
 )
 
-// judgeSequential returns a finding's severity and its sentence on the rate.
+// judgeSequential returns a finding with its severity and its sentence on the rate.
 func (s *subject) judgeSequential(writes evidence.Series) (f Finding, rate float64) {
-	// Rounded, so that one write either side of a window's edge decides nothing.
 	rate = s.run.PeakRate(writes)
 	f.excess, f.Message = rate/sequentialLimit, "It peaked at "+words.Number(rate)+" writes a second"
+	// Rounded, so that one write either side of a window's edge decides nothing.
 	switch whole := math.Round(rate); {
 	case whole > sequentialLimit:
-		f.Severity = Error
+		f.Severity, f.overloads = Error, true
 		f.Message += fmt.Sprintf(", and Firestore documents a ceiling of %d however many splits there are.", sequentialLimit)
 	case whole >= sequentialNear:
 		f.Severity = Warning
 		f.Message += fmt.Sprintf(", which leaves little room under Firestore's documented ceiling of %d.", sequentialLimit)
 	default:
 		f.Severity = Note
-		f.Message += fmt.Sprintf(", which is safe; Firestore's documented ceiling is %d.", sequentialLimit)
+		f.Message += fmt.Sprintf(", under Firestore's documented ceiling of %d.", sequentialLimit)
 	}
 	return f, rate
 }
 
-// movement describes an edge, as in "rise (Customer17, then Customer90)".
+// edges returns those that match, less the slow ones that are one among very
+// many, such as each user's own. Those are how a good design looks.
+func (s *subject) edges(match func(*evidence.Edge) bool) []*evidence.Edge {
+	const noteworthyShare = 0.06
+	return slices.DeleteFunc(slices.Clone(s.Edges), func(e *evidence.Edge) bool {
+		return !match(e) || e.Share < noteworthyShare && s.run.PeakRate(e.Writes) < sequentialNear/2
+	})
+}
+
+func (s *subject) edgeRate(e *evidence.Edge) float64 { return s.run.PeakRate(e.Writes) }
+
+// movement describes an edge, as in "rise (Customer17, later Customer90)".
 func movement(e *evidence.Edge) string {
 	direction := "fall"
 	if e.Rising {
@@ -50,6 +62,3 @@ func place(e *evidence.Edge) string {
 	}
 	return " under " + words.Short(keyspace.PartsText(e.Fixed))
 }
-
-// shardsFor is how many edges keep each of them clear of the limit.
-func shardsFor(rate float64) int { return int(rate/sequentialNear) + 1 }

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/words"
+	"github.com/firedrill/firedrill/target/document"
 )
 
 var ttlIndexed = Rule{
@@ -12,7 +14,7 @@ var ttlIndexed = Rule{
 	Summary: "A TTL field is indexed, though expiry does not need the index.",
 	Why: "An expiry time is nearly always the present plus a constant, so its index is a sequential one that caps the collection at 500 writes a second. " +
 		"TTL deletion works without the index.",
-	When: "A field with a TTL policy has entries written to its own indexes. That is a warning, and an error once those entries rise at over 500 a second.",
+	When: "A field with a TTL policy has entries written to its own indexes, and no observed query uses them. That is a warning, and an error once those entries rise at over 500 a second.",
 	Fix:  "Keep the policy and empty the field's list of indexes.",
 
 	Example: "ttl-index",
@@ -23,25 +25,27 @@ func checkTTLIndexed(s *subject) []Finding {
 	field := s.run.Indexes.TTLField(s.ID)
 	f := Finding{Severity: Warning, Field: field.String()}
 	var entries int64
+	var unneeded []*evidence.Space
 	for _, space := range s.Spaces {
-		if field != nil && space.Index != nil && !space.Index.Composite && slices.Equal(space.Index.MainField(), field) {
-			entries, f.Ranges = entries+space.Rows, append(f.Ranges, space.Label())
+		if field != nil && space.Index != nil && !space.Index.Composite && !space.Queried && slices.Equal(space.Index.MainField(), field) {
+			entries, unneeded = entries+space.Rows, append(unneeded, space)
 		}
 	}
 	if entries == 0 {
 		return nil
 	}
 	f.Message = fmt.Sprintf("The TTL field %s is indexed, which cost %s that expiry does not need.", field, words.Plural(entries, "index write"))
+	f.Ranges = labels(unneeded)
 	var rising string
 	for _, e := range s.Edges {
-		if judged, _ := s.judgeSequential(e.Writes); slices.Contains(f.Ranges, e.Space.Label()) && judged.excess > f.excess {
+		if judged, _ := s.judgeSequential(e.Writes); !e.Deleting && slices.Contains(unneeded, e.Space) && judged.excess > f.excess {
 			f.excess, rising = judged.excess, " Its values "+movement(e)+", so every new entry lands at one end of one split. "+judged.Message
 			if judged.Severity == Error {
-				f.Severity = Error
+				f.Severity, f.overloads = Error, true
 			}
 		}
 	}
 	f.Message += rising
-	f.Fix = "Exempt the field and keep its policy. " + addOverrides(s.exemption(field))
+	f.Fix = "Exempt the field and keep its policy. " + addOverrides(s.exemptions([]document.FieldPath{field}, nil))
 	return []Finding{f}
 }

@@ -40,10 +40,19 @@ func Millis(ms float64) string {
 	return Number(ms) + " ms"
 }
 
+// Duration writes a latency.
+func Duration(d time.Duration) string { return Millis(float64(d) / float64(time.Millisecond)) }
+
 // Dollars writes a price.
 func Dollars(usd float64) string {
-	if usd > 0 && usd < 0.01 {
-		return "under $0.01"
+	if usd < 0 {
+		return "-" + Dollars(-usd)
+	}
+	if usd > 0 && usd < 0.005 {
+		return "<$0.01"
+	}
+	if usd >= 1000 {
+		return "$" + Number(usd)
 	}
 	return "$" + humanize.FormatFloat("#,###.##", usd)
 }

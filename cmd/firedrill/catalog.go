@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -54,6 +56,9 @@ func initCommand() *cobra.Command {
 			if path == "-" {
 				_, err := cmd.OutOrStdout().Write(workload.Text)
 				return err
+			}
+			if strings.EqualFold(filepath.Ext(path), ".json") {
+				return fmt.Errorf("the workloads are YAML, so %s would not be read back; end the name in .yaml", path)
 			}
 			if _, err := os.Lstat(path); err == nil {
 				return fmt.Errorf("%s exists already; name another file with --out", path)

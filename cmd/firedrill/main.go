@@ -22,6 +22,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal lets a run save what it has. A second one kills it.
 	context.AfterFunc(ctx, stop)
+	tuneCollector()
 	err := rootCommand().ExecuteContext(ctx)
 	printError(os.Stderr, err)
 	os.Exit(exitCode(err))

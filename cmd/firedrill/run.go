@@ -38,7 +38,7 @@ if the run broke or was interrupted.`,
 				return err
 			}
 			progress := terminal.NewProgress(s.Duration)
-			run, err := analyzer.Simulate(cmd.Context(), s, progress.Set)
+			run, err := analyzer.Simulate(cmd.Context(), s, analyzer.Options{Progress: progress.Set, Memory: availableMemory()})
 			progress.Clear()
 			if err != nil {
 				folder.abandon()

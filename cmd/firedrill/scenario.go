@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -77,8 +78,10 @@ func (f *scenarioFlags) load(cmd *cobra.Command, name string) (*scenario.Scenari
 		if err := options.CheckGate(expr, s.FlowNames()); err != nil {
 			return nil, err
 		}
+		if !slices.Contains(s.Gates, expr) {
+			s.Gates = append(s.Gates, expr)
+		}
 	}
-	s.Gates = append(s.Gates, f.gates...)
 	return s, nil
 }
 

@@ -59,7 +59,7 @@ func Render(run *record.Run) ([]byte, error) {
 	s := &run.Summary
 	p := page{
 		Summary: s, Verdict: verdict.Of(s), Setting: verdict.Setting(s), Work: verdict.Work(s),
-		Flows: verdict.FlowTable(s), Failures: verdict.Failures(s), Gates: verdict.Gates(s),
+		Flows: verdict.FlowTable(s, len(s.Flows)), Failures: verdict.Failures(s), Gates: verdict.Gates(s),
 		Maps: heatmaps(run), Charts: charts(s),
 		Styles: template.CSS(styles),
 		Policy: "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src",

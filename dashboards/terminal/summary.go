@@ -13,7 +13,7 @@ import (
 )
 
 // The report has the rest.
-const maxFindings, maxFailures = 6, 6
+const maxFindings, maxFlows, maxFailures = 6, 12, 6
 
 var (
 	levelStyles    = map[verdict.Level]lipgloss.Style{verdict.Good: green, verdict.Caution: yellow, verdict.Bad: red}
@@ -27,14 +27,15 @@ func Summary(out io.Writer, s *record.Summary, reportPath string) error {
 	p.line("%s", faint.Render(Clean(s.Name+": "+verdict.Setting(s))))
 
 	for _, f := range s.Findings[:min(len(s.Findings), maxFindings)] {
-		p.finding(f)
+		// Beside worse findings, a note is kept short.
+		p.finding(f, f.Severity != rules.Note || s.Findings[0].Severity == rules.Note)
 	}
 	if more := len(s.Findings) - maxFindings; more > 0 {
 		p.line("\nThe report has %s.", words.Plural(more, "more finding"))
 	}
 
 	p.line("")
-	p.table(verdict.FlowTable(s), 1, true)
+	p.table(verdict.FlowTable(s, maxFlows), 1, true)
 	failures := verdict.Failures(s)
 	for _, line := range failures[:min(len(failures), maxFailures)] {
 		p.paragraph("", Clean(line))
@@ -57,10 +58,10 @@ func Summary(out io.Writer, s *record.Summary, reportPath string) error {
 	return p.flush()
 }
 
-func (p *page) finding(f rules.Finding) {
+func (p *page) finding(f rules.Finding, withFix bool) {
 	p.line("\n%s  %s  %s", severityStyles[f.Severity].Render(Clean(string(f.Severity))), Clean(f.Rule), bold.Render(Clean(f.Subject())))
 	p.paragraph("  ", Clean(f.Message))
-	if f.Severity == rules.Note {
+	if !withFix {
 		return
 	}
 	p.paragraph("  ", bold.Render("Fix:")+" "+Clean(f.Advice()))

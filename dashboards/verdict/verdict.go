@@ -3,14 +3,17 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/firedrill/firedrill/analyzer/billing"
 	"github.com/firedrill/firedrill/analyzer/gate"
 	"github.com/firedrill/firedrill/analyzer/record"
 	"github.com/firedrill/firedrill/analyzer/rules"
 	"github.com/firedrill/firedrill/analyzer/words"
+	"github.com/firedrill/firedrill/target/model"
 )
 
 // Level is how a run went.
@@ -50,9 +53,9 @@ func Of(s *record.Summary) Verdict {
 
 func outcome(s *record.Summary) Verdict {
 	peak := 0.0
-	for _, bucket := range s.Timeline {
+	for i, bucket := range s.Timeline {
 		if bucket.End > s.MeasureAfter {
-			peak = max(peak, bucket.Rate(bucket.OK+bucket.Failed))
+			peak = max(peak, rateAt(s, i))
 		}
 	}
 	held := fmt.Sprintf("No start failed, at up to %s a second", words.Number(peak))
@@ -65,6 +68,8 @@ func outcome(s *record.Summary) Verdict {
 		return Verdict{Bad, "At risk", fmt.Sprintf("%s, but there is trouble ahead: %s.", held, words.Plural(errors, "error"))}
 	case warnings > 0:
 		return Verdict{Caution, "Holds", fmt.Sprintf("%s, with %s.", held, words.Plural(warnings, "warning"))}
+	case len(s.Findings) > 0:
+		return Verdict{Good, "Holds", fmt.Sprintf("%s, with %s.", held, words.Plural(len(s.Findings), "note"))}
 	default:
 		return Verdict{Good, "Holds", held + "."}
 	}
@@ -72,20 +77,41 @@ func outcome(s *record.Summary) Verdict {
 
 func failures(s *record.Summary) string {
 	sentence := fmt.Sprintf("%s of %s failed", words.Percent(*s.Total.ErrorRate), words.Plural(s.Total.Scheduled, "start"))
-	failing := slices.DeleteFunc(slices.Clone(s.Timeline), func(b record.Bucket) bool { return b.Failed == 0 || b.End <= s.MeasureAfter })
-	if len(failing) == 0 {
+	first, last, recovered := -1, 0, false
+	for i, bucket := range s.Timeline {
+		if bucket.Failed > 0 && bucket.End > s.MeasureAfter {
+			if last, recovered = i, false; first < 0 {
+				first = i
+			}
+		} else if bucket.OK > 0 {
+			recovered = true
+		}
+	}
+	if first < 0 {
 		return sentence + "."
 	}
-	first, last, until := failing[0], failing[len(failing)-1], "the end"
-	if last.End < s.Duration {
-		until = words.Time(last.End.Duration())
+	until := "the end"
+	if recovered {
+		until = words.Time(s.Timeline[last].End.Duration())
 	}
-	return fmt.Sprintf("%s, from %s (at %s a second) until %s.", sentence, words.Time(first.Start.Duration()), words.Number(first.Rate(first.OK+first.Failed)), until)
+	return fmt.Sprintf("%s, from %s (at %s a second) until %s.", sentence, words.Time(s.Timeline[first].Start.Duration()), words.Number(rateAt(s, first)), until)
+}
+
+// rateAt is the starts a second in a bucket. Where it has too few to tell, it is the run's average.
+func rateAt(s *record.Summary, bucket int) float64 {
+	const enough = 10
+	if b := s.Timeline[bucket]; b.OK+b.Failed >= enough {
+		return b.Rate(b.OK + b.Failed)
+	}
+	return float64(s.Total.Scheduled) / float64(s.Duration-s.MeasureAfter)
 }
 
 // Setting says what kind of run it was, as in "simulated, 20m, seed 1".
 func Setting(s *record.Summary) string {
 	text := fmt.Sprintf("%s, %s, seed %d", s.Source, words.Time(s.Duration.Duration()), s.Seed)
+	if s.Location == model.MultiRegion {
+		text += ", multi-region"
+	}
 	if s.Warm {
 		text += ", warm start"
 	}
@@ -95,23 +121,30 @@ func Setting(s *record.Summary) string {
 	return text
 }
 
-// FlowTable returns a header, a row for each flow and, if there are several, their total.
-func FlowTable(s *record.Summary) [][]string {
-	rows := [][]string{{"flow", "starts", "ok", "failed", "p50", "p90", "p99", "max"}}
-	add := func(name string, stats record.Stats) {
-		row := []string{name, words.Count(stats.Scheduled), words.Count(stats.OK), words.Count(stats.Failed)}
+// FlowTable returns a header, rows for up to most flows and, if there are
+// several, their total. Where flows are left out, those with most failures stay.
+func FlowTable(s *record.Summary, most int) [][]string {
+	rows := [][]string{{"flow", "starts", "failed", "p50", "p90", "p99", "max", "reads", "writes", "deletes", "a month"}}
+	add := func(name string, stats record.Stats, bill billing.Charges) {
+		row := []string{name, words.Count(stats.Scheduled), words.Count(stats.Failed)}
 		for _, ms := range []*float64{stats.Latency.P50, stats.Latency.P90, stats.Latency.P99, stats.Latency.Max} {
 			if row = append(row, "-"); ms != nil {
 				row[len(row)-1] = words.Millis(*ms)
 			}
 		}
-		rows = append(rows, row)
+		rows = append(rows, append(row, words.Count(bill.Reads), words.Count(bill.Writes), words.Count(bill.Deletes), words.Dollars(bill.Month.USD)))
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.Flows)) {
-		add(name, s.Flows[name])
+	names := slices.Sorted(maps.Keys(s.Flows))
+	if len(names) > most {
+		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(s.Flows[b].Failed, s.Flows[a].Failed) })
 	}
-	if len(s.Flows) > 1 {
-		add("total", s.Total)
+	for _, name := range names[:min(len(names), most)] {
+		add(name, s.Flows[name], s.Billing.Flows[name])
+	}
+	if len(names) > most {
+		add("all "+words.Count(len(names)), s.Total, s.Billing.Charges)
+	} else if len(names) > 1 {
+		add("total", s.Total, s.Billing.Charges)
 	}
 	return rows
 }
@@ -146,8 +179,17 @@ func Gates(s *record.Summary) []Gate {
 // Work says what the database did, and what that would cost.
 func Work(s *record.Summary) string {
 	text := fmt.Sprintf("%s and %s", words.Plural(s.Rows.DocumentWrites, "document write"), words.Plural(s.Rows.IndexWrites, "index write"))
+	if s.Rows.TombstonesSkipped > 0 {
+		text += ", with " + words.Plural(s.Rows.TombstonesSkipped, "tombstone") + " stepped over"
+	}
 	if len(s.Timeline) > 0 {
 		text += ", ending with " + words.Plural(s.Timeline[len(s.Timeline)-1].Splits, "split")
 	}
-	return text + ". Firestore would bill " + words.Dollars(s.Billing.USD) + "."
+	month := s.Billing.Month
+	text += fmt.Sprintf(". Firestore would bill %s for the run, and %s for a month of it, including %s for %s GiB stored",
+		words.Dollars(s.Billing.USD), words.Dollars(month.USD), words.Dollars(month.StorageUSD), words.Number(month.StorageGiB))
+	if month.TTLDeletes > 0 {
+		text += " and " + words.Plural(month.TTLDeletes, "TTL delete")
+	}
+	return text + "."
 }

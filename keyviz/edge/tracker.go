@@ -29,15 +29,18 @@ type Sighting struct {
 	Earlier, Later []byte
 	// From and To are the windows that it was seen in; To is not included.
 	From, To int
-	// Writes is its keys in each of them. It is exact if the edge is all of the
+	// Writes is its keys in all of them. It is exact if the edge is all of the
 	// space's traffic or every key was sampled, and otherwise errs low.
 	Writes float64
+	// Share is its part of the sample.
+	Share float64
 }
 
 // Tracker follows the new keys of one space.
 type Tracker struct {
 	sample.Sampler
 	longer [2]longWindow
+	recent [span * span]float32 // the keys in each window, round and round
 }
 
 type longWindow struct {
@@ -59,13 +62,14 @@ func NewTracker(seed uint64) *Tracker {
 // window that ends with it. If last is set, they all end.
 func (t *Tracker) Close(window int, last bool, sight func(Sighting)) {
 	items, seen := t.Items(), float64(t.Seen())
+	t.recent[window%len(t.recent)] = float32(seen)
 	stride, limit := min(int(seen/sampleSize), maxStride), 4*sampleSize
 	if len(items) > 0 {
 		sample.Sort(items)
 		t.longer[0].carry(items, window, func(int) float64 { return seen / float64(len(items)) })
 		for _, edge := range Find(items) {
 			share := float64(len(edge.Members)) / float64(len(items))
-			sight(Sighting{edge.Earlier, edge.Later, window, window + 1, seen * lowShare(share, len(items), seen)})
+			sight(Sighting{edge.Earlier, edge.Later, window, window + 1, seen * lowShare(share, len(items), seen), share})
 			if share < 1 && share*seen >= preciseFrom {
 				stride, limit = min(stride, int(share*seen/preciseSize)), math.MaxInt
 			}
@@ -83,6 +87,9 @@ func (t *Tracker) Close(window int, last bool, sight func(Sighting)) {
 		*w = longWindow{items: w.items[:0]}
 	}
 }
+
+// Keys is the exact number of keys in a window that a Sighting still covers.
+func (t *Tracker) Keys(window int) float64 { return float64(t.recent[window%len(t.recent)]) }
 
 // lowShare takes two standard errors off a share, so that no finding rests on
 // the luck of a sample.
@@ -122,6 +129,6 @@ func (w *longWindow) find(to int, sight func(Sighting)) {
 		}
 		share := float64(len(edge.Members)) / float64(len(w.items))
 		writes *= lowShare(share, len(w.items), total) / share
-		sight(Sighting{edge.Earlier, edge.Later, w.from, to, writes / float64(to-w.from)})
+		sight(Sighting{edge.Earlier, edge.Later, w.from, to, writes, share})
 	}
 }

@@ -3,7 +3,9 @@
 package agenda
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -44,6 +46,13 @@ func (a *Agenda) At(due time.Duration, task Task) {
 	a.heap[i] = added
 }
 
+// Drop removes the tasks that match.
+func (a *Agenda) Drop(match func(Task) bool) {
+	a.heap = slices.DeleteFunc(a.heap, func(e entry) bool { return match(e.task) })
+	// A sorted list is a heap.
+	slices.SortFunc(a.heap, func(x, y entry) int { return cmp.Or(cmp.Compare(x.due, y.due), cmp.Compare(x.order, y.order)) })
+}
+
 // Next is when the first task is due, or Never.
 func (a *Agenda) Next() time.Duration {
 	if len(a.heap) == 0 {
@@ -71,3 +80,9 @@ func (a *Agenda) RunNext() {
 	a.heap = a.heap[:n]
 	first.task.Run(first.due)
 }
+
+// Func is a function as a Task.
+type Func func(now time.Duration)
+
+// Run implements Task.
+func (f Func) Run(now time.Duration) { f(now) }

@@ -11,16 +11,12 @@ import (
 	"github.com/firedrill/firedrill/target/agenda"
 )
 
-type task func(time.Duration)
-
-func (t task) Run(now time.Duration) { t(now) }
-
 func TestTasksRunByTimeAndThenInTheOrderAdded(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var a agenda.Agenda
 		var got, want [][2]int
 		for i, due := range rapid.SliceOf(rapid.IntRange(-5, 5)).Draw(t, "times") {
-			a.At(time.Duration(due), task(func(now time.Duration) { got = append(got, [2]int{int(now), i}) }))
+			a.At(time.Duration(due), agenda.Func(func(now time.Duration) { got = append(got, [2]int{int(now), i}) }))
 			want = append(want, [2]int{due, i})
 		}
 		for a.Next() != agenda.Never {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/firedrill/firedrill/target/keyspace"
 	"github.com/firedrill/firedrill/target/sample"
 )
 
@@ -98,38 +99,48 @@ func (c *Cluster) cutsFor(s *split, demand, now time.Duration) []string {
 // when it was going to, so both parts keep the backlog.
 func (s *split) divide(key string, now time.Duration) *split {
 	s.watched = false
-	return &split{start: key, freeAt: s.freeAt, neededAt: now, size: s.size.divide(key)}
+	return &split{start: key, freeAt: s.freeAt, followersFreeAt: s.followersFreeAt, electedAt: s.electedAt, neededAt: now, size: s.size.divide(key)}
 }
 
 // borders returns a cut between each two collections that lie side by side in
 // the sample. A subcollection that is scattered among its parents has none.
 func borders(items []sample.Item) []string {
-	if !slices.ContainsFunc(items, func(item sample.Item) bool { return item.Tag != items[0].Tag }) {
+	region := func(item sample.Item) int64 { return keyspace.RegionOf(item.Tag) }
+	if !slices.ContainsFunc(items, func(item sample.Item) bool { return region(item) != region(items[0]) }) {
 		return nil
 	}
 	items = slices.Clone(items)
 	sample.Sort(items)
 	stretches := map[int64]int{}
 	for i, item := range items {
-		if i == 0 || item.Tag != items[i-1].Tag {
-			stretches[item.Tag]++
+		if i == 0 || region(item) != region(items[i-1]) {
+			stretches[region(item)]++
 		}
 	}
 	var cuts []string
 	for i := 1; i < len(items); i++ {
-		left, right := items[i-1], items[i]
-		if left.Tag != right.Tag && stretches[left.Tag] == 1 && stretches[right.Tag] == 1 {
-			cuts = append(cuts, string(right.Key[:sample.CommonPrefix(left.Key, right.Key)+1]))
+		if left, right := region(items[i-1]), region(items[i]); left != right && stretches[left] == 1 && stretches[right] == 1 {
+			cuts = append(cuts, separator(items[i-1].Key, items[i].Key))
 		}
 	}
 	return cuts
 }
 
-// median returns the middle key, or the next one after it if the lower part
-// would get nothing. A single row cannot be divided.
+func separator(left, right []byte) string { return string(right[:sample.CommonPrefix(left, right)+1]) }
+
+// median returns a cut near the middle of the sample: between two indexes if
+// they meet there, and otherwise at a key. A single row cannot be divided.
 func median(items []sample.Item) []string {
 	sample.Sort(items)
-	for _, item := range items[len(items)/2:] {
+	middle := len(items) / 2
+	for distance := range len(items) / 4 {
+		for _, at := range []int{middle - distance, middle + distance} {
+			if items[at-1].Tag != items[at].Tag {
+				return []string{separator(items[at-1].Key, items[at].Key)}
+			}
+		}
+	}
+	for _, item := range items[middle:] {
 		if !bytes.Equal(item.Key, items[0].Key) {
 			return []string{string(item.Key)}
 		}

@@ -6,6 +6,7 @@
 package cluster
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -18,7 +19,7 @@ import (
 // Cluster is the splits of one database. Calls must come in time order.
 type Cluster struct {
 	profile model.Profile
-	jitter  jitter
+	replicas
 	splits  []*split // in key order; the first starts at ""
 	routes  []route  // by space ID
 	version int      // rises whenever splits changes
@@ -42,7 +43,10 @@ type split struct {
 	firstRow          int
 
 	freeAt time.Duration
-	demand time.Duration // work asked for in this second, refused or not
+	// Stale reads queue at the followers, and need no leader.
+	followersFreeAt time.Duration
+	electedAt       time.Duration
+	demand          time.Duration // work asked for in this second, refused or not
 
 	// While a split is busy it is watched: its keys are sampled to find a cut.
 	watched       bool
@@ -56,11 +60,11 @@ type split struct {
 }
 
 // New returns an empty database, which is one split, at the given time.
-func New(profile model.Profile, seed random.Stream, now time.Duration) *Cluster {
+func New(profile model.Profile, location model.Location, seed random.Stream, now time.Duration) *Cluster {
 	return &Cluster{
 		profile:    profile,
-		jitter:     newJitter(profile.Jitter, seed),
-		splits:     []*split{{freeAt: now}},
+		replicas:   newReplicas(profile, location, seed),
+		splits:     []*split{{freeAt: now, followersFreeAt: now, electedAt: math.MinInt64 / 2}},
 		version:    1,
 		nextCheck:  now + checkInterval,
 		busyDemand: time.Duration(profile.BusyShare * float64(checkInterval)),
@@ -70,27 +74,54 @@ func New(profile model.Profile, seed random.Stream, now time.Duration) *Cluster 
 // Splits is the number of splits.
 func (c *Cluster) Splits() int { return len(c.splits) }
 
+// Verdict says whether a request was served.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Served      Verdict = iota
+	Overloaded          // a queue was too long
+	Unavailable         // replicas were lost
+)
+
 // Outcome is what became of a request.
 type Outcome struct {
 	End          time.Duration
-	Refused      bool
+	Verdict      Verdict
 	Participants int
-	// Wait is the longest queue that it met, and Bottleneck is its first row there.
+	// Wait is the longest queue that it met. Bottleneck is its first row there;
+	// locked rows, and a read's spans, are numbered on from the rows.
 	Wait       time.Duration
 	Bottleneck int
+	// LeaderTrip is what a read spent on being strong.
+	LeaderTrip time.Duration
 }
 
 // Commit charges a commit's rows to their splits, atomically: if any of them
-// is too far behind, none does the work.
-func (c *Cluster) Commit(now time.Duration, rows []keyspace.Row) Outcome {
+// is too far behind, none does the work. Splits that hold only locked rows
+// have none to do, but still take part.
+func (c *Cluster) Commit(now time.Duration, rows, locked []keyspace.Row) Outcome {
 	c.Advance(now)
 	c.assign(rows)
-	outcome := c.enqueue(now)
-	if !outcome.Refused {
+	for i := range locked {
+		c.join(c.locate(locked[i].Space, locked[i].Key), len(rows)+i, 0)
+	}
+	outcome := c.enqueue(now, false)
+	if outcome.Verdict == Served {
 		c.grow(rows)
-		outcome.End += c.commitTime(outcome.Participants)
+		outcome.End += c.commitTime(now, outcome.Participants)
 	}
 	return outcome
+}
+
+// join makes s take part in the current request, and reports whether it is new to it.
+func (c *Cluster) join(s *split, row int, cost time.Duration) bool {
+	if s.request == c.request {
+		return false
+	}
+	s.request, s.firstRow, s.cost, s.growth = c.request, row, cost, 0
+	c.participants = append(c.participants, s)
+	return true
 }
 
 // assign finds the splits that own rows, and what each is asked to do. The
@@ -99,7 +130,8 @@ func (c *Cluster) assign(rows []keyspace.Row) {
 	// A loop of its own lets the processor overlap the searches.
 	owners := slices.Grow(c.owners[:0], len(rows))[:len(rows)]
 	for i := range rows {
-		owners[i] = c.locate(rows[i].Space, rows[i].Key)
+		r := c.route(rows[i].Space)
+		owners[i] = r.splits[r.find(rows[i].Key)]
 	}
 	request, document, participants := c.request+1, c.document, c.participants[:0]
 	documentCost, rowCost := c.profile.DocumentCost, c.profile.RowCost
@@ -122,32 +154,46 @@ func (c *Cluster) assign(rows []keyspace.Row) {
 			s.growth += int64(row.Growth)
 		}
 		if s.watched && s.keys.Due() {
-			s.keys.Add(row.Space.Prefix, row.Key, int64(row.Space.Region))
+			s.keys.Add(row.Space.Prefix, row.Key, row.Space.Tag())
 		}
 	}
 	c.request, c.document, c.owners, c.participants = request, document, owners, participants
 }
 
-func (c *Cluster) enqueue(now time.Duration) Outcome {
-	latest, bottleneck := now, 0
+func (s *split) queue(stale bool) *time.Duration {
+	if stale {
+		return &s.followersFreeAt
+	}
+	return &s.freeAt
+}
+
+func (c *Cluster) enqueue(now time.Duration, stale bool) Outcome {
+	if c.down(now) {
+		return Outcome{End: now, Verdict: Unavailable}
+	}
+	latest, slowest, limit := now, c.participants[0], c.profile.QueueLimit
 	for _, s := range c.participants {
 		if s.demand += s.cost; s.demand > c.busyDemand && !s.watched {
 			c.watch(s)
 		}
-		if s.freeAt > latest {
-			latest, bottleneck = s.freeAt, s.firstRow
+		if freeAt := *s.queue(stale); freeAt > latest {
+			latest, slowest = freeAt, s
 		}
 	}
-	wait, end := latest-now, now
-	if wait > c.profile.QueueLimit {
-		return Outcome{now + c.profile.QueueLimit, true, len(c.participants), c.profile.QueueLimit, bottleneck}
+	wait, end, verdict := latest-now, now, Served
+	if wait > limit {
+		wait, end, verdict = limit, now+limit, Overloaded
+		if now < slowest.electedAt+limit {
+			verdict = Unavailable // the queue is the election's doing
+		}
+	} else if !c.rehearsing {
+		for _, s := range c.participants {
+			queue := s.queue(stale)
+			*queue = max(*queue, now) + s.cost
+			end = max(end, *queue)
+		}
 	}
-	for i := 0; i < len(c.participants) && !c.rehearsing; i++ {
-		s := c.participants[i]
-		s.freeAt = max(s.freeAt, now) + s.cost
-		end = max(end, s.freeAt)
-	}
-	return Outcome{end, false, len(c.participants), wait, bottleneck}
+	return Outcome{End: end, Verdict: verdict, Participants: len(c.participants), Wait: wait, Bottleneck: slowest.firstRow}
 }
 
 // Rehearse starts or ends a warm-up. During one, requests are counted but

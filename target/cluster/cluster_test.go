@@ -22,7 +22,7 @@ func row(key string) keyspace.Row {
 }
 
 func cutAt(keys ...string) *Cluster {
-	c := New(model.Default(), 1, 0)
+	c := New(model.Default(), model.Regional, 1, 0)
 	for _, key := range keys {
 		c.splits = append(c.splits, &split{start: documents.Prefix + key})
 	}
@@ -32,7 +32,7 @@ func cutAt(keys ...string) *Cluster {
 // drive writes at a rate from one time to another, and returns how many writes were refused.
 func drive(c *Cluster, rate int, from, to time.Duration, key func() string) (refused int) {
 	for now := from; now < to; now += time.Second / time.Duration(rate) {
-		if c.Commit(now, []keyspace.Row{row(key())}).Refused {
+		if c.Commit(now, []keyspace.Row{row(key())}, nil).Verdict != Served {
 			refused++
 		}
 	}
@@ -55,7 +55,7 @@ func TestIdleCommitLatencyFollowsSpanner(t *testing.T) {
 		const commits = 2000
 		c, total := cutAt(cuts...), time.Duration(0)
 		for now := time.Duration(0); now < commits*time.Second; now += time.Second {
-			outcome := c.Commit(now, rows)
+			outcome := c.Commit(now, rows, nil)
 			if total += outcome.End - now + c.profile.ClientRoundTrip; outcome.Participants != participants {
 				t.Fatalf("%d participants, want %d", outcome.Participants, participants)
 			}
@@ -100,10 +100,10 @@ func TestDataSplitsBySizeAndStaysSplit(t *testing.T) {
 	} {
 		profile := model.Default()
 		profile.SplitSize = 1 << 20
-		loaded, written := New(profile, 1, 0), New(profile, 1, 0)
+		loaded, written := New(profile, model.Regional, 1, 0), New(profile, model.Regional, 1, 0)
 		for i := range 100_000 { // 9.5 MiB
 			loaded.Load(0, []keyspace.Row{row(key(i))})
-			written.Commit(time.Duration(i)*20*time.Millisecond, []keyspace.Row{row(key(i))})
+			written.Commit(time.Duration(i)*20*time.Millisecond, []keyspace.Row{row(key(i))}, nil)
 		}
 		for _, c := range []*Cluster{loaded, written} {
 			if c.Advance(48 * time.Hour); c.Splits() < 10 || c.Splits() > 22 {

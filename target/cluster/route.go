@@ -21,25 +21,34 @@ type route struct {
 }
 
 func (c *Cluster) locate(space *keyspace.Space, key []byte) *split {
+	r := c.route(space)
+	return r.splits[r.find(key)]
+}
+
+func (c *Cluster) route(space *keyspace.Space) *route {
 	if space.ID >= len(c.routes) || c.routes[space.ID].version != c.version {
 		c.buildRoute(space)
 	}
-	r := &c.routes[space.ID]
+	return &c.routes[space.ID]
+}
+
+// find returns an index into r.splits.
+func (r *route) find(key []byte) int {
 	if len(r.cuts) == 0 {
-		return r.splits[0]
+		return 0
 	}
 	if n := len(r.shared); len(key) < n || string(key[:n]) != r.shared {
 		if string(key) < r.shared {
-			return r.splits[0]
+			return 0
 		}
-		return r.splits[len(r.cuts)]
+		return len(r.cuts)
 	}
 	head := sample.Head(key[len(r.shared):])
 	at := min(countUpTo(r.heads, head), len(r.cuts))
 	if at > 0 && r.heads[at-1] == head {
 		at = r.breakTie(key, head, at)
 	}
-	return r.splits[at]
+	return at
 }
 
 // countUpTo is the number of heads that are at most head. No branch depends on

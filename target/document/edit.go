@@ -32,6 +32,17 @@ func AppendEdited(dst []byte, fields Fields, edits []Edit) []byte {
 	return appendEdited(dst, fields, edits, 0)
 }
 
+// AppendSelected appends only the fields at the given paths.
+func AppendSelected(dst []byte, fields Fields, paths []FieldPath) []byte {
+	var edits []Edit
+	for _, path := range slices.SortedFunc(slices.Values(paths), slices.Compare) {
+		if value := fields.Get(path); len(value) > 0 && (len(edits) == 0 || !path.HasPrefix(edits[len(edits)-1].Path)) {
+			edits = append(edits, Edit{path, Assign, value})
+		}
+	}
+	return AppendEdited(dst, nil, edits)
+}
+
 func appendEdited(dst []byte, fields Fields, edits []Edit, depth int) []byte {
 	for len(edits) > 0 {
 		target := edits[0].Path[depth]

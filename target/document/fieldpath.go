@@ -57,14 +57,20 @@ func cutFieldName(text string) (name, rest string, err error) {
 var backtickEscaper = strings.NewReplacer(`\`, `\\`, "`", "\\`")
 
 // String returns the form that Firestore's API and index files use.
-func (p FieldPath) String() string {
-	names := make([]string, len(p))
+func (p FieldPath) String() string { return string(p.Append(nil)) }
+
+// Append appends what String returns.
+func (p FieldPath) Append(dst []byte) []byte {
 	for i, name := range p {
-		if names[i] = name; !isBare(name) {
-			names[i] = "`" + backtickEscaper.Replace(name) + "`"
+		if i > 0 {
+			dst = append(dst, '.')
 		}
+		if !isBare(name) {
+			name = "`" + backtickEscaper.Replace(name) + "`"
+		}
+		dst = append(dst, name...)
 	}
-	return strings.Join(names, ".")
+	return dst
 }
 
 // IsName reports whether p is the document's name rather than a field.

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strings"
 )
 
 // A key is a value rewritten so that bytes.Compare gives Firestore's order and
@@ -143,6 +144,51 @@ func needsEscape(text []byte) bool {
 		}
 	}
 	return false
+}
+
+// KeyLen is the length of the first value's key in key, which must be whole.
+func KeyLen(key string, inverted bool) int {
+	var mask byte
+	if inverted {
+		mask = 0xff
+	}
+	return keyEnd(key, 0, mask)
+}
+
+func keyEnd(key string, at int, mask byte) int {
+	textEnd := func(at int) int { return at + strings.IndexByte(key[at:], terminator^mask) + 1 }
+	kind := Kind(key[at] ^ mask)
+	switch at++; kind {
+	case Int:
+		number := []byte(key[at : at+8])
+		for i := range number {
+			number[i] ^= mask
+		}
+		if math.Abs(floatOfKey(number)) >= exactIntegers {
+			at += 2
+		}
+		return at + 8
+	case String, Bytes:
+		return textEnd(at)
+	case Vector:
+		at += 2
+	case Reference, Array, Map:
+	default:
+		return at + int(fixedWidth[kind]) - 1
+	}
+	for key[at]^mask != terminator {
+		switch kind {
+		case Reference:
+			at = textEnd(at)
+		case Vector:
+			at += 9
+		case Array:
+			at = keyEnd(key, at, mask)
+		default:
+			at = keyEnd(key, textEnd(at+1), mask)
+		}
+	}
+	return at + 1
 }
 
 // AppendInverted appends key with its order reversed.

@@ -99,6 +99,9 @@ func TestKeysSortAsValuesDoInBothDirectionsWhateverFollows(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOfN(Any(2), 12, 12).Draw(t, "values")
 		for _, a := range values {
+			if k := key(a); document.KeyLen(string(k)+"more", false) != len(k) || document.KeyLen(string(document.AppendInverted(nil, k))+"more", true) != len(k) {
+				t.Fatalf("the end of %#v is not found", a)
+			}
 			for _, b := range values {
 				want := order(a, b)
 				if got := bytes.Compare(key(a), key(b)); got != want {

@@ -117,6 +117,16 @@ func (e Elements) Next() (first Value, rest Elements) {
 	return Value(e[:w]), e[w:]
 }
 
+// All returns the elements.
+func (e Elements) All() (all []Value) {
+	for len(e) > 0 {
+		var element Value
+		element, e = e.Next()
+		all = append(all, element)
+	}
+	return all
+}
+
 // Next splits off the first field. f must not be empty.
 func (f Fields) Next() (name []byte, value Value, rest Fields) {
 	start := 2 + int(binary.LittleEndian.Uint16(f))

@@ -64,6 +64,9 @@ func (d Definition) String() string {
 	for _, field := range d.explicitFields() {
 		parts = append(parts, field.Path.String()+" "+modeAbbreviations[field.Mode])
 	}
+	if len(parts) == 0 {
+		parts = []string{document.NameField + " asc"}
+	}
 	text := d.Collection + " (" + strings.Join(parts, ", ") + ")"
 	if d.Scope == CollectionGroup {
 		text += " group"

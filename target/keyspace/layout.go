@@ -29,11 +29,14 @@ type Layout struct {
 	regions     int
 	collections map[string]*Collection
 	groups      map[string]*group
+	// byNames is keyed by a name's collection IDs, as they are encoded in it.
+	byNames map[string]*Collection
+	scratch []byte
 }
 
 // NewLayout returns the layout of an empty database with the given indexes.
 func NewLayout(config *index.Config) *Layout {
-	return &Layout{config: config, collections: map[string]*Collection{}, groups: map[string]*group{}}
+	return &Layout{config: config, collections: map[string]*Collection{}, groups: map[string]*group{}, byNames: map[string]*Collection{}}
 }
 
 // Spaces returns the spaces so far, by ID.
@@ -63,6 +66,7 @@ func (l *Layout) Collection(pattern string) *Collection {
 		documents := l.add(&Space{Collection: id, Pattern: pattern, Prefix: documentsTable + string(root), Region: l.newRegion()})
 		collection = &Collection{Documents: documents, group: l.group(id), rootLen: len(root)}
 		l.collections[pattern] = collection
+		collection.group.collections = append(collection.group.collections, collection)
 	}
 	return collection
 }
@@ -80,12 +84,15 @@ func (l *Layout) newRegion() int {
 
 // group holds the indexes of a collection group.
 type group struct {
-	layout     *Layout
-	id         string
-	region     int
-	root       *field
-	fields     int
-	composites []*entries
+	layout      *Layout
+	id          string
+	region      int
+	root        *field
+	fields      int
+	composites  []*entries
+	names       []*entries
+	collections []*Collection
+	ttl         document.FieldPath
 }
 
 // entries is an index, with what building its keys needs at hand.
@@ -116,7 +123,7 @@ func (l *Layout) group(id string) *group {
 	if g := l.groups[id]; g != nil {
 		return g
 	}
-	g := &group{layout: l, id: id, region: l.newRegion(), root: &field{}}
+	g := &group{layout: l, id: id, region: l.newRegion(), root: &field{}, ttl: l.config.TTLField(id)}
 	l.groups[id] = g
 	for _, override := range l.config.Overrides {
 		for f := g.root; override.Collection == id && len(f.path) < len(override.Path); {

@@ -23,7 +23,9 @@ type Content struct {
 // Mutation gathers the rows that a commit changes. Reusing one avoids all allocation.
 type Mutation struct {
 	Rows []Row
-	keys []byte
+	// NameRows is the changes to the spaces that Layout.Names has made, which cost nothing.
+	NameRows []Row
+	keys     []byte
 
 	// The document whose rows are being added.
 	group              *group
@@ -36,7 +38,7 @@ type Mutation struct {
 }
 
 // Reset empties m. The keys of its rows are no longer valid.
-func (m *Mutation) Reset() { m.Rows, m.keys = m.Rows[:0], m.keys[:0] }
+func (m *Mutation) Reset() { m.Rows, m.NameRows, m.keys = m.Rows[:0], m.NameRows[:0], m.keys[:0] }
 
 // Add appends the rows that one write changes: first the document's own, then
 // each index entry that goes or comes. The document's row shares name's memory.
@@ -57,6 +59,11 @@ func (m *Mutation) Add(c *Collection, name document.Name, before, after Content)
 	m.addFields(c.group.root, before.Fields, after.Fields)
 	for _, composite := range c.group.composites {
 		m.addComposite(composite, before, after)
+	}
+	for _, names := range c.group.names {
+		start := len(m.Rows)
+		m.addComposite(names, before, after)
+		m.NameRows, m.Rows = append(m.NameRows, m.Rows[start:]...), m.Rows[:start]
 	}
 }
 

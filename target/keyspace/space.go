@@ -25,6 +25,8 @@ type Space struct {
 	Pooled bool `json:"pooled,omitempty"`
 	// Mirror marks a descending index whose ascending twin exists too.
 	Mirror bool `json:"mirror,omitempty"`
+	// Assumed marks an index that exists only because a query needed it.
+	Assumed bool `json:"assumed,omitempty"`
 
 	// Prefix followed by a row's Key is the row's place in the whole database.
 	// Subcollections share the prefix of their root collection.
@@ -32,6 +34,12 @@ type Space struct {
 	// Region is the same for the spaces that lie between two collection borders.
 	Region int `json:"-"`
 }
+
+// Tag packs the space's region and ID into the tag of a sampled key.
+func (s *Space) Tag() int64 { return int64(s.Region)<<32 | int64(s.ID) }
+
+// RegionOf unpacks a Tag.
+func RegionOf(tag int64) int64 { return tag >> 32 }
 
 // Label names the space for people.
 func (s *Space) Label() string {
@@ -48,11 +56,12 @@ func (s *Space) Label() string {
 // Change is what happens to a row.
 type Change uint8
 
-// The changes. Only a document's row is ever updated in place.
+// The changes. Only a document's row is ever updated in place, or read alone.
 const (
 	Insert Change = iota
 	Update
 	Delete
+	Read
 )
 
 // Row is one row that an operation touches.

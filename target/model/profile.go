@@ -8,6 +8,9 @@ import "time"
 type Profile struct {
 	DocumentCost time.Duration
 	RowCost      time.Duration
+	ReadCost     time.Duration
+	FetchCost    time.Duration
+	ScanCost     time.Duration
 	QueueLimit   time.Duration
 
 	BusyShare  float64
@@ -20,6 +23,15 @@ type Profile struct {
 	ParticipantCost  time.Duration
 	ClientRoundTrip  time.Duration
 	Jitter           float64
+	LeaderRoundTrip  time.Duration
+	RegionRoundTrip  time.Duration
+	ElectionTime     time.Duration
+
+	LockDeadline        time.Duration
+	IdleDeadline        time.Duration
+	TransactionDeadline time.Duration
+	TombstoneLife       time.Duration
+	TTLDelay            time.Duration
 }
 
 // Default returns the profile that the model's tests hold to Firestore's documented behaviour.
@@ -27,6 +39,9 @@ func Default() Profile {
 	return Profile{
 		DocumentCost: 1400 * time.Microsecond,
 		RowCost:      5 * time.Microsecond,
+		ReadCost:     200 * time.Microsecond,
+		FetchCost:    20 * time.Microsecond,
+		ScanCost:     time.Microsecond,
 		QueueLimit:   5 * time.Second,
 
 		BusyShare:  0.5,
@@ -39,6 +54,15 @@ func Default() Profile {
 		ParticipantCost:  550 * time.Microsecond,
 		ClientRoundTrip:  time.Millisecond,
 		Jitter:           0.6,
+		LeaderRoundTrip:  time.Millisecond,
+		RegionRoundTrip:  15 * time.Millisecond,
+		ElectionTime:     time.Second,
+
+		LockDeadline:        20 * time.Second,
+		IdleDeadline:        time.Minute,
+		TransactionDeadline: 270 * time.Second,
+		TombstoneLife:       time.Hour,
+		TTLDelay:            24 * time.Hour,
 	}
 }
 
@@ -69,6 +93,9 @@ func (p *Profile) Constants() []Constant {
 	return []Constant{
 		{"document_cost", &p.DocumentCost, 0, second, Assumed, "A split's work for each document that a commit changes in it. One split then carries the documented 500 writes a second, with room to spare."},
 		{"row_cost", &p.RowCost, 0, second, Assumed, "A split's further work for each row that it changes."},
+		{"read_cost", &p.ReadCost, 0, second, Assumed, "A split's work for taking part in a read. It is a seventh of a write, near the ratio that Spanner documents for a node."},
+		{"fetch_cost", &p.FetchCost, 0, second, Assumed, "Its further work for each document after the first, including those that an offset skips."},
+		{"scan_cost", &p.ScanCost, 0, second, Assumed, "Its work for each index entry or tombstone that a query steps over."},
 		{"queue_limit", &p.QueueLimit, 0, 270 * second, Assumed, "A request that would queue longer at a split fails after this time."},
 		{"busy_share", &p.BusyShare, 0.05, 1, Assumed, "A split divides when more than this share of its time is asked for."},
 		{"split_time", &p.SplitTime, second, hour, Assumed, "How long a split stays busy before it divides. Splits then keep ahead of the 500/50/5 ramp."},
@@ -79,5 +106,13 @@ func (p *Profile) Constants() []Constant {
 		{"participant_cost", &p.ParticipantCost, 0, second, Published, "What each further split adds to a two-phase commit, fitted to Spanner's figures for 1 to 200."},
 		{"client_round_trip", &p.ClientRoundTrip, 0, 10 * second, Assumed, "The network time for a client in the database's region."},
 		{"jitter", &p.Jitter, 0, 2, Assumed, "The spread (log-normal sigma) of replication time. It leaves the mean as it is."},
+		{"leader_round_trip", &p.LeaderRoundTrip, 0, 10 * second, Assumed, "The check with the leader that a strong read makes and a stale one does not."},
+		{"region_round_trip", &p.RegionRoundTrip, 0, 10 * second, Assumed, "What a multi-region database adds to that check, and to each replication round."},
+		{"election_time", &p.ElectionTime, 0, 60 * second, Assumed, "The mean time that a split is without a leader after losing one."},
+		{"lock_deadline", &p.LockDeadline, second, hour, Documented, "A transaction fails this long after it first asks for a lock, and so does a write that is still waiting."},
+		{"idle_deadline", &p.IdleDeadline, second, hour, Documented, "A transaction expires after this long without a request."},
+		{"transaction_deadline", &p.TransactionDeadline, second, hour, Documented, "A transaction expires at this age."},
+		{"tombstone_life", &p.TombstoneLife, 0, 8760 * hour, Assumed, "How long scans pay for a deleted entry. It matches the hour for which old versions can be read."},
+		{"ttl_delay", &p.TTLDelay, 0, 8760 * hour, Documented, "An expired document is deleted at a random time within this."},
 	}
 }

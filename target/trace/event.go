@@ -6,31 +6,97 @@ import (
 	"time"
 
 	"github.com/firedrill/firedrill/target/document"
+	"github.com/firedrill/firedrill/target/index"
 	"github.com/firedrill/firedrill/target/keyspace"
+)
+
+// Op is a kind of request.
+type Op uint8
+
+// The kinds.
+const (
+	Commit Op = iota
+	Lookup
+	Query
+)
+
+// Phase says which part of a request an event is about. A commit that has to
+// wait for a lock gives two events, so that events are in time order and its
+// documents are still counted when they were asked for.
+type Phase uint8
+
+// The phases.
+const (
+	Whole   Phase = iota
+	Waiting       // it has arrived; only its documents' own rows are known
+	Resumed       // the wait is over; its documents have been counted already
 )
 
 // Event is one request and its outcome. Its source reuses it and all that it
 // points to, so an observer copies what it wants to keep.
 type Event struct {
+	Op    Op
+	Phase Phase
+	Origin
+	// Start is when it was served, which is after any wait for a lock.
 	Start, End time.Duration
 	Status
 	// Rehearsal marks a request that only stands for traffic before the run.
 	Rehearsal bool
 
+	// Rows is the rows of Writes in order, or else the documents read.
+	Rows []keyspace.Row
 	// Writes is the documents that a commit changed, or tried to.
 	Writes []Write
-	// Rows is all the rows of Writes, in order.
-	Rows []keyspace.Row
+	// Verified is the documents that a commit only checked.
+	Verified int
+	// Missing is how many of a lookup's documents do not exist.
+	Missing int
+	Scan    *Scan // of a query
+	// Stale marks a read at a time in the past.
+	Stale bool
 
 	// Splits is how many splits took part. It is 0 if the request was turned
 	// away before it reached any.
 	Splits int
 	// Wait is the time in the longest queue, and Bottleneck a row served there.
 	Wait       time.Duration
-	Bottleneck *keyspace.Row
+	Bottleneck keyspace.Row
 	// Overloaded reports that the request failed because of that queue.
 	Overloaded bool
+	// LeaderTrip is what a read spent on being strong.
+	LeaderTrip time.Duration
+
+	// Locked is how many documents its transaction has read and locked so far.
+	Locked int
+	// Held is how long a commit kept others from its documents, not counting waits of its own.
+	Held time.Duration
+	// Conflict is a row over which it failed because of another transaction, or nil.
+	Conflict *keyspace.Row
 }
+
+// Origin is what a request says of its sender.
+type Origin struct {
+	// Flow numbers the part of the application that sent it, or is TTL.
+	Flow int
+	// Distance is the client's round trip to the database's region.
+	Distance time.Duration
+	Mobile   bool
+	// Retry marks a second or later attempt, and WillRetry one that is not the last.
+	Retry, WillRetry bool
+	// Follows is how many lookups the client awaited, one by one, just before.
+	Follows int
+}
+
+// TTL is the Flow of the deletes that the database makes itself.
+const TTL = -1
+
+// Applied reports whether the request has been served.
+func (e *Event) Applied() bool { return e.Code == OK && e.Phase != Waiting }
+
+// Offered reports whether the request was load on its rows, served or not.
+// An invalid one is not.
+func (e *Event) Offered() bool { return e.Splits > 0 || e.Phase == Waiting || e.Conflict != nil }
 
 // Write is one document's part in a commit.
 type Write struct {
@@ -38,8 +104,43 @@ type Write struct {
 	Rows []keyspace.Row
 	// Entries is how many index entries the document has afterwards.
 	Entries int
-	// Widest is the field with most of them. It is set only where Entries is
-	// over half the limit, since finding it takes a second pass.
-	Widest        document.FieldPath
-	WidestEntries int
+	// Widest is set where Entries is over half the limit: the fields with most
+	// entries, as many as it takes to leave the rest under that.
+	Widest []FieldEntries
+	// Growth is the change in stored bytes, index entries included.
+	Growth int
+	// Lifetime, if above 0, is how long until TTL is expected to delete the document.
+	Lifetime time.Duration
+}
+
+// FieldEntries is how many of a document's index entries one field causes.
+type FieldEntries struct {
+	Path    document.FieldPath
+	Entries int
+}
+
+// ScanKind is what a query returns.
+type ScanKind uint8
+
+// The kinds of query, which are billed differently.
+const (
+	Documents ScanKind = iota
+	Aggregates
+	Neighbours
+)
+
+// Scan is what a query read.
+type Scan struct {
+	Kind       ScanKind
+	Collection string
+	// Shape is the query as text, without its values.
+	Shape []byte
+	Spans []keyspace.Span
+	// Entries and Tombstones are the totals of Spans.
+	Entries, Tombstones int
+	// Skipped is the documents that its offset passed over.
+	Skipped     int
+	RangeFields int
+	// MissingIndex is the index for lack of which it failed, or nil.
+	MissingIndex *index.Definition
 }

@@ -15,7 +15,6 @@ type scope struct {
 	random   random.Stream
 	context  generate.Context
 	current  []currentDocument
-	names    []byte // the memory of every name chosen
 }
 
 type currentDocument struct {
@@ -29,10 +28,11 @@ func (s *scope) init(workload *Workload) {
 }
 
 func (s *scope) reset(stream random.Stream) {
-	s.random, s.current, s.names = stream, s.current[:0], s.names[:0]
+	s.random, s.current = stream, s.current[:0]
 }
 
 // document returns the current document, and draws it if this is its first use.
+// A name is valid only until the next one is chosen in its collection.
 func (s *scope) document(c *collection) document.Name {
 	for i := range s.current {
 		if s.current[i].collection == c {
@@ -45,13 +45,8 @@ func (s *scope) document(c *collection) document.Name {
 // choose makes a document the current one. If there is none to pick it names a
 // new one, and the database then answers as it does for a missing document.
 func (s *scope) choose(c *collection, by *picker, stream random.Stream) document.Name {
-	var parent document.Name
-	if c.parent != nil {
-		parent = s.document(c.parent)
-	}
 	// An ID may itself call for a current document, so each level has its own buffer.
-	name := s.workload.takeBuffer()
-	name = append(append(name, parent...), c.below...)
+	name := s.appendHome(s.workload.takeBuffer(), c)
 	var picked string
 	if by.kind < scenario.New {
 		picked = c.populations[string(name)].pick(by, &stream)
@@ -82,14 +77,25 @@ func (s *scope) appendID(name document.Name, c *collection, by *picker, stream r
 
 // makeCurrent also forgets the documents that lay under the one it replaces.
 func (s *scope) makeCurrent(c *collection, name document.Name) document.Name {
-	start := len(s.names)
-	s.names = append(s.names, name...)
-	name = s.names[start:len(s.names):len(s.names)]
-	if len(s.current) > 0 {
-		s.current = slices.DeleteFunc(s.current, func(d currentDocument) bool { return d.collection == c || d.collection.isUnder(c) })
+	// Entries are swapped to the end, not dropped, so that their memory is used again.
+	for i := len(s.current) - 1; i >= 0; i-- {
+		if other, last := s.current[i].collection, len(s.current)-1; other == c || other.isUnder(c) {
+			s.current[i], s.current[last] = s.current[last], s.current[i]
+			s.current = s.current[:last]
+		}
 	}
-	s.current = append(s.current, currentDocument{c, name})
-	return name
+	s.current = slices.Grow(s.current, 1)[:len(s.current)+1]
+	entry := &s.current[len(s.current)-1]
+	entry.collection, entry.name = c, append(entry.name[:0], name...)
+	return entry.name
+}
+
+// appendHome appends the name of a collection under its current parent.
+func (s *scope) appendHome(dst document.Name, c *collection) document.Name {
+	if c.parent != nil {
+		dst = append(dst, s.document(c.parent)...)
+	}
+	return append(dst, c.below...)
 }
 
 // enter makes a document current, along with those that it lies under.

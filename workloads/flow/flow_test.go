@@ -21,7 +21,7 @@ type log struct {
 }
 
 func (l *log) Request(event *trace.Event) {
-	if event.Rehearsal {
+	if event.Rehearsal || !event.Applied() {
 		return
 	}
 	for _, write := range event.Writes {
@@ -47,7 +47,7 @@ func run(t *testing.T, format string, args ...any) *log {
 		t.Fatal(err)
 	}
 	l := &log{}
-	if _, err := simulate.Run(t.Context(), s, l); err != nil || l.failed > 0 {
+	if _, err := simulate.Run(t.Context(), s, 0, l); err != nil || l.failed > 0 {
 		t.Fatalf("%d starts failed; %v", l.failed, err)
 	}
 	return l

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/firedrill/firedrill/target"
 	"github.com/firedrill/firedrill/target/document"
@@ -17,9 +18,21 @@ type step struct {
 	collection *collection
 	pick       *picker
 	kind       target.WriteKind
+	condition  target.Condition
 	fields     generate.Fields
 	edits      []edit
+	queries    *scenario.QueryMaker
 	steps      []*step
+	progress
+}
+
+// progress is what a step remembers from one start to the next.
+type progress struct {
+	// cursors is the last result seen, for each parent and set of equalities.
+	cursors map[string]string
+	// A bulk writer's throttle began at one time, and next lets writes through at another.
+	throttling            bool
+	throttleBegan, freeAt time.Duration
 }
 
 type edit struct {
@@ -28,45 +41,65 @@ type edit struct {
 	operand generate.Field
 }
 
-var writeKinds = map[scenario.Verb]target.WriteKind{
-	scenario.Create: target.Create, scenario.Set: target.Set, scenario.Update: target.Update, scenario.Delete: target.Delete,
-}
-
 func (w *Workload) compile(sources []*scenario.Step) []*step {
 	var steps []*step
 	alike := map[string]int{}
 	for _, source := range sources {
-		s := &step{Step: source, steps: w.compile(source.Steps)}
+		s := &step{Step: source, steps: w.compile(source.Steps), pick: newPicker(source.Pick)}
 		identity := string(source.Verb)
 		if source.Collection != nil {
 			identity += " " + source.Collection.Path
-			s.compileWrite(w.collections[source.Collection.Path])
+			s.collection = w.collections[source.Collection.Path]
+			s.compileGenerators()
 		}
 		// Labelled by what it does, not by its place, so that adding a step leaves the others' draws alone.
 		alike[identity]++
 		s.label = random.Label(fmt.Sprint(identity, " ", alike[identity]))
-		steps = append(steps, s)
+		steps, w.steps = append(steps, s), append(w.steps, s)
 	}
 	return steps
 }
 
-func (s *step) compileWrite(c *collection) {
-	s.collection, s.kind, s.pick = c, writeKinds[s.Verb], newPicker(s.Pick)
-	switch s.Verb {
-	case scenario.Create:
-		s.pick = pickNew
-		fallthrough
-	case scenario.Set:
-		s.fields = s.Fields.NewFields(c.fields)
-	case scenario.Update:
-		if s.Upsert {
-			s.kind = target.Merge
-		}
-		for _, e := range s.Edits {
-			s.edits = append(s.edits, edit{e.Path, e.Action, generate.NewField(e.Path.String(), e.Operand)})
-		}
-		for i := 0; len(s.Edits) == 0 && i < len(c.fields); i++ {
-			s.edits = append(s.edits, edit{document.FieldPath{c.fields[i].Name}, document.Assign, c.fields[i]})
-		}
+func (s *step) compileGenerators() {
+	shared := s.collection.fields
+	for _, e := range s.Edits {
+		s.edits = append(s.edits, edit{e.Path, e.Action, generate.NewField(e.Path.String(), e.Operand)})
 	}
+	switch {
+	case s.Verb == scenario.Create:
+		s.kind, s.condition, s.pick, s.fields = target.Set, target.IfAbsent, pickNew, s.Fields.NewFields(shared)
+	case s.Verb == scenario.Set:
+		s.kind, s.fields = target.Set, s.Fields.NewFields(shared)
+	case s.Verb == scenario.Delete || s.Search != nil && s.Search.Then == scenario.ThenDelete:
+		s.kind = target.Delete
+	case s.Upsert:
+		s.kind = target.Merge
+	default:
+		s.kind, s.condition = target.Merge, target.IfPresent
+	}
+	for i := 0; s.Verb == scenario.Update && len(s.Edits) == 0 && i < len(shared); i++ {
+		s.edits = append(s.edits, edit{document.FieldPath{shared[i].Name}, document.Assign, shared[i]})
+	}
+	if s.Search != nil {
+		s.queries = s.Search.NewMaker()
+	}
+}
+
+// stream returns the draws for one round of the step.
+func (s *step) stream(outer random.Stream, round int) random.Stream {
+	return outer.Fork(s.label + uint64(round))
+}
+
+// happens decides whether a round of the step is done at all.
+func (s *step) happens(stream random.Stream) bool {
+	if s.Chance == 1 {
+		return true
+	}
+	stream = stream.Fork(0)
+	return stream.Float() < s.Chance
+}
+
+// reads reports whether the step is a get, or a batch of them.
+func (s *step) reads() bool {
+	return s.Verb == scenario.Get || s.Verb == scenario.Batch && s.steps[0].Verb == scenario.Get
 }

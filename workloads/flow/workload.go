@@ -8,7 +8,9 @@ import (
 
 	"github.com/firedrill/firedrill/target"
 	"github.com/firedrill/firedrill/target/agenda"
+	"github.com/firedrill/firedrill/target/document"
 	"github.com/firedrill/firedrill/target/keyspace"
+	"github.com/firedrill/firedrill/target/query"
 	"github.com/firedrill/firedrill/target/random"
 	"github.com/firedrill/firedrill/target/trace"
 	"github.com/firedrill/firedrill/workloads/scenario"
@@ -18,6 +20,8 @@ import (
 type Target interface {
 	Collection(pattern string) *keyspace.Collection
 	Submit(now time.Duration, request *target.Request)
+	Begin(now time.Duration, retries *target.Transaction) *target.Transaction
+	BeginReadOnly(now time.Duration, stale bool, readTime time.Duration) *target.Transaction
 }
 
 // Result is how one start of a flow ended.
@@ -36,20 +40,24 @@ type Workload struct {
 	target      Target
 	agenda      *agenda.Agenda
 	collections map[string]*collection
+	bySpace     map[*keyspace.Space][]*collection
 	flows       [][]*step
+	steps       []*step // of every flow, at every depth
 	streams     []random.Stream
 
-	rehearsing bool
-	idle       []*start
-	buffers    [][]byte
+	rehearsing  bool
+	idle        []*start
+	idleStrands []*strand
+	buffers     [][]byte
 }
 
 // New prepares a scenario to run against a target. Steps that must wait for an
 // earlier one are put on tasks, which the caller runs as time passes.
 func New(s *scenario.Scenario, to Target, tasks *agenda.Agenda) *Workload {
-	w := &Workload{scenario: s, target: to, agenda: tasks, collections: map[string]*collection{}}
+	w := &Workload{scenario: s, target: to, agenda: tasks, collections: map[string]*collection{}, bySpace: map[*keyspace.Space][]*collection{}}
 	for _, c := range s.Collections {
-		w.collections[c.Path] = newCollection(c, to.Collection(c.Path))
+		made := newCollection(c, to.Collection(c.Path))
+		w.collections[c.Path], w.bySpace[made.target.Documents] = made, append(w.bySpace[made.target.Documents], made)
 	}
 	for _, c := range s.Collections {
 		if c.Parent != nil {
@@ -65,10 +73,8 @@ func New(s *scenario.Scenario, to Target, tasks *agenda.Agenda) *Workload {
 
 // Start begins a flow's start of the given number, which is due now.
 func (w *Workload) Start(flow int, number int64, now time.Duration) {
-	var s *start
-	if last := len(w.idle) - 1; last >= 0 {
-		s, w.idle = w.idle[last], w.idle[:last]
-	} else {
+	s := take(&w.idle)
+	if s == nil {
 		s = newStart(w)
 	}
 	s.begin(flow, w.streams[flow].Fork(uint64(number)), now)
@@ -76,7 +82,7 @@ func (w *Workload) Start(flow int, number int64, now time.Duration) {
 
 // Rehearse makes flows skip their pauses, so that every step is reached soon.
 // The function it returns ends that, and forgets the documents created and
-// deleted since. Sequences carry on, so that later keys are new to the database.
+// deleted, and the cursors moved, since. Sequences carry on, so that later keys are new to the database.
 func (w *Workload) Rehearse() (restore func()) {
 	w.rehearsing = true
 	saved := map[*collection]map[string]*population{}
@@ -88,14 +94,40 @@ func (w *Workload) Rehearse() (restore func()) {
 		for c, populations := range saved {
 			c.populations = populations
 		}
+		for _, s := range w.steps {
+			s.progress = progress{}
+		}
 	}
 }
 
-func (w *Workload) takeBuffer() (buffer []byte) {
-	if last := len(w.buffers) - 1; last >= 0 {
-		buffer, w.buffers = w.buffers[last], w.buffers[:last]
+// Deleted tells the workload of a document that is gone, so that it is not picked again.
+func (w *Workload) Deleted(space *keyspace.Space, name document.Name) {
+	for _, c := range w.bySpace[space] {
+		if c.Picked {
+			c.removed(name)
+		}
 	}
-	return buffer
 }
+
+// SampleQueries returns one query like those of each step that makes any.
+func (w *Workload) SampleQueries() []*query.Query {
+	var queries []*query.Query
+	for _, s := range w.steps {
+		if s.Search != nil {
+			queries = append(queries, s.Search.Sample(s.Collection))
+		}
+	}
+	return queries
+}
+
+// take removes and returns the last of a pool, or the zero value.
+func take[T any](pool *[]T) (item T) {
+	if last := len(*pool) - 1; last >= 0 {
+		item, *pool = (*pool)[last], (*pool)[:last]
+	}
+	return item
+}
+
+func (w *Workload) takeBuffer() []byte { return take(&w.buffers) }
 
 func (w *Workload) returnBuffer(buffer []byte) { w.buffers = append(w.buffers, buffer[:0]) }

@@ -29,6 +29,11 @@ type Context struct {
 	Current func(collection string) document.Name
 }
 
+// TrialContext is for making values outside a run, to see what they are like.
+func TrialContext() *Context {
+	return &Context{Current: func(string) document.Name { return document.NameOf("collection/abcdefghijklmnopqrst") }}
+}
+
 // Epoch is the date at which every simulation starts, so that none depends on
 // the day it is run. It is not midnight, when keys that hold a date all move.
 var Epoch = time.Date(2026, 1, 1, 10, 0, 0, 0, time.UTC)

@@ -138,10 +138,9 @@ func (r *reader) nameShape(node *input.Node, read shapeReader, check func(string
 	if r.Count() > before {
 		return placeholder
 	}
-	context := generate.Context{Current: func(string) document.Name { return document.NameOf("c/id") }}
-	generator := shape.New()
+	generator, context := shape.New(), generate.TrialContext()
 	for i := 0; i < trials && r.Count() == before; i++ {
-		r.Check(node.Position, check(string(generate.AppendText(nil, generator, &context))))
+		r.Check(node.Position, check(string(generate.AppendText(nil, generator, context))))
 	}
 	return shape
 }

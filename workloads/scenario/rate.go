@@ -34,7 +34,7 @@ func (r *reader) schedule(node *input.Node) schedule.Schedule {
 		if after := r.Duration(node.Get("after"), 0, MaxDuration, 0); after > 0 {
 			stages = schedule.Schedule{{Length: after}}
 		}
-		stages = append(stages, r.ramp(node, length)...)
+		stages = append(stages, r.rampStages(node, length)...)
 	default:
 		r.Object(node, append([]string{"stages"}, rampKeys...)...)
 		r.Problem(node.Position, "a rate is a number, {ramp: 500/50/5} or {stages: [...]}")
@@ -83,7 +83,7 @@ func (r *reader) stages(list *input.Node) schedule.Schedule {
 			if node.Get("rate") != nil {
 				r.Problem(node.Position, "a stage has a rate or a ramp, not both")
 			}
-			stages = append(stages, r.ramp(node, min(length, rest))...)
+			stages = append(stages, r.rampStages(node, min(length, rest))...)
 			continue
 		}
 		stage := schedule.Stage{From: r.rate(r.Require(node, "rate")), Length: length}
@@ -97,21 +97,30 @@ func (r *reader) stages(list *input.Node) schedule.Schedule {
 	return stages
 }
 
-func (r *reader) ramp(node *input.Node, length time.Duration) schedule.Schedule {
+func (r *reader) rampStages(node *input.Node, length time.Duration) schedule.Schedule {
+	// The ceiling is past the limit, so that an endless ramp is refused and not cut short.
+	return r.ramp(node, schedule.Ramp{Every: length, Ceiling: 2 * MaxRate}).For(length)
+}
+
+// ramp returns a ramp with whatever node's "ramp" and "to" say in place of its own.
+func (r *reader) ramp(node *input.Node, ramp schedule.Ramp) schedule.Ramp {
+	if to := node.Get("to"); to != nil {
+		ramp.Ceiling = math.Min(r.rate(to), 2*MaxRate)
+	}
+	text := node.Get("ramp")
+	if text == nil {
+		return ramp
+	}
 	var numbers [3]float64
-	if match := rampForm.FindStringSubmatch(node.Get("ramp").Text); match != nil {
+	if match := rampForm.FindStringSubmatch(text.Text); match != nil {
 		for i := range numbers {
 			numbers[i], _ = strconv.ParseFloat(match[i+1], 64)
 		}
 	}
 	if numbers[0] == 0 || numbers[2] == 0 || numbers[2] > MaxDuration.Minutes() {
-		r.Problem(node.Get("ramp").Position, "expected a first rate, a percentage and whole minutes, as in 500/50/5, found %s", node.Get("ramp"))
-		return nil
+		r.Problem(text.Position, "expected a first rate, a percentage and whole minutes, as in 500/50/5, found %s", text)
+		return ramp
 	}
-	// The ceiling is past the limit, so that an endless ramp is refused and not cut short.
-	ramp := schedule.Ramp{Start: numbers[0], Percent: numbers[1], Every: time.Duration(numbers[2]) * time.Minute, Ceiling: 2 * MaxRate}
-	if to := node.Get("to"); to != nil {
-		ramp.Ceiling = math.Min(r.rate(to), ramp.Ceiling)
-	}
-	return ramp.For(length)
+	ramp.Start, ramp.Percent, ramp.Every = numbers[0], numbers[1], time.Duration(numbers[2])*time.Minute
+	return ramp
 }

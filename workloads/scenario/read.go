@@ -11,7 +11,6 @@ import (
 
 	"github.com/firedrill/firedrill/target/index"
 	"github.com/firedrill/firedrill/target/input"
-	"github.com/firedrill/firedrill/target/model"
 )
 
 const defaultDuration = 10 * time.Minute
@@ -67,10 +66,11 @@ type reader struct {
 	// references gathers the collections that the shapes being read draw on.
 	references []reference
 	needs      map[*Collection][]reference
+	flow       *Flow // the one being read
 	stepNeeds  map[*Step][]reference
 }
 
-var scenarioKeys = []string{"$schema", "name", "duration", "seed", "location", "warm", "measure_after", "indexes", "profile", "collections", "flows", "gates"}
+var scenarioKeys = []string{"$schema", "name", "duration", "seed", "location", "warm", "measure_after", "indexes", "profile", "prices", "faults", "collections", "flows", "gates"}
 
 func (r *reader) read(file string, root *input.Node) {
 	r.Object(root, scenarioKeys...)
@@ -79,8 +79,8 @@ func (r *reader) read(file string, root *input.Node) {
 	s.Duration = cmp.Or(r.options.Duration, r.Duration(root.Get("duration"), time.Second, MaxDuration, defaultDuration))
 	s.Seed = *cmp.Or(r.options.Seed, new(uint64(r.Int(root.Get("seed"), 0, math.MaxInt64, 1))))
 	s.Warm = *cmp.Or(r.options.Warm, new(r.Bool(root.Get("warm"))))
-	r.Choice(root.Get("location"), "location", "regional")
-	s.Profile = r.profile(root.Get("profile"))
+	r.readDeployment(root)
+	s.AssumeIndexes = r.options.Indexes == nil && root.Get("indexes") == nil
 	if s.Indexes = r.options.Indexes; s.Indexes == nil {
 		s.Indexes = r.indexes(file, root.Get("indexes"))
 	}
@@ -119,22 +119,4 @@ func (r *reader) indexes(file string, node *input.Node) *index.Config {
 		r.Check(node.Position, err)
 	}
 	return config
-}
-
-func (r *reader) profile(node *input.Node) model.Profile {
-	profile := model.Default()
-	var names []string
-	for _, constant := range profile.Constants() {
-		names = append(names, constant.Name)
-		switch given := node.Get(constant.Name); value := constant.Value.(type) {
-		case *time.Duration:
-			*value = r.Duration(given, time.Duration(constant.Low), time.Duration(constant.High), *value)
-		case *float64:
-			*value = r.Number(given, constant.Low, constant.High, *value)
-		case *int64:
-			*value = r.Int(given, int64(constant.Low), int64(constant.High), *value)
-		}
-	}
-	r.Object(node, names...)
-	return profile
 }

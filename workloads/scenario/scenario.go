@@ -3,6 +3,7 @@
 package scenario
 
 import (
+	"strings"
 	"time"
 
 	"github.com/firedrill/firedrill/target/document"
@@ -19,7 +20,7 @@ const (
 	MaxRate     = 1_000_000      // starts a second, for one flow
 	MaxWork     = 10_000_000_000 // documents touched, in a whole run
 	MaxPreload  = 1_000_000_000
-	MaxRepeat   = 100_000 // documents in one step
+	MaxRepeat   = 100_000 // documents in one block, other than a bulk writer
 	// MaxValueBytes lets a scenario go well over Firestore's limit, and see the write fail.
 	MaxValueBytes = 8 * document.MaxDocumentSize
 )
@@ -32,10 +33,22 @@ type Scenario struct {
 	Warm         bool
 	MeasureAfter time.Duration
 	Profile      model.Profile
+	Location     model.Location
+	Faults       []model.Fault
+	Prices       Prices
 	Indexes      *index.Config
-	Collections  []*Collection // each after those that its names depend on
-	Flows        []*Flow
-	Gates        []string
+	// AssumeIndexes is set if no indexes were given: a query then gets the one it needs.
+	AssumeIndexes bool
+	// LookBack is the furthest into the past that any read goes.
+	LookBack    time.Duration
+	Collections []*Collection // each after those that its names depend on
+	Flows       []*Flow
+	Gates       []string
+}
+
+// Prices is US dollars for 100,000 operations, and for a GiB stored for a month.
+type Prices struct {
+	Reads, Writes, Deletes, Storage float64
 }
 
 // Collection describes the documents at one path, such as "users/*/events".
@@ -57,7 +70,7 @@ type Collection struct {
 	Created  bool // a step adds documents
 	Picked   bool // something draws from the existing documents
 	Deleted  bool
-	Revisits bool // a write may meet a document that exists
+	Revisits bool // something needs a document again, beyond its name in a query's results
 }
 
 // PickKind is a way to choose a document.
@@ -86,6 +99,11 @@ type Flow struct {
 	Name     string
 	Schedule schedule.Schedule
 	Steps    []*Step
+
+	// The client that runs it.
+	Mobile   bool
+	Distance time.Duration
+	Retries  int
 }
 
 // Verb is what a step does.
@@ -93,19 +111,29 @@ type Verb string
 
 // The verbs.
 const (
-	Create Verb = "create"
-	Set    Verb = "set"
-	Update Verb = "update"
-	Delete Verb = "delete"
-	Batch  Verb = "batch"
-	Pause  Verb = "pause"
+	Create      Verb = "create"
+	Set         Verb = "set"
+	Update      Verb = "update"
+	Delete      Verb = "delete"
+	Batch       Verb = "batch"
+	Pause       Verb = "pause"
+	Get         Verb = "get"
+	Query       Verb = "query"
+	Count       Verb = "count"
+	Transaction Verb = "transaction"
+	Parallel    Verb = "parallel"
+	Bulk        Verb = "bulk"
 )
+
+// Writes reports whether the verb changes one document.
+func (v Verb) Writes() bool { return v == Create || v == Set || v == Update || v == Delete }
 
 // Step is one thing that a flow does, Repeat times.
 type Step struct {
 	input.Position
 	Verb   Verb
 	Repeat int
+	Chance float64 // of being done at all
 
 	Collection *Collection
 	Pick       Pick
@@ -117,8 +145,15 @@ type Step struct {
 	// Upsert makes Update create a document that is missing.
 	Upsert bool
 
-	Steps  []*Step       // of a Batch
-	Length time.Duration // of a Pause
+	// Steps is those inside a block, those that a Get falls back on if its
+	// document is missing, or those that a query commits with its results.
+	Steps    []*Step
+	Length   time.Duration // of a Pause
+	Stale    time.Duration
+	Search   *Search // of a Query or Count
+	Attempts int     // of a Transaction
+	ReadOnly bool
+	Ramp     schedule.Ramp // of a Bulk
 }
 
 // Edit describes a change to one field.
@@ -127,6 +162,9 @@ type Edit struct {
 	Action  document.Action
 	Operand generate.Shape
 }
+
+// LastID is the collection's own ID, as in "events".
+func (c *Collection) LastID() string { return c.Path[strings.LastIndex(c.Path, "/")+1:] }
 
 // FlowNames returns the flows' names, in the file's order.
 func (s *Scenario) FlowNames() []string {

@@ -142,7 +142,24 @@ func TestEachMistakeIsOneProblem(t *testing.T) {
 		{withSteps, `{update: c, set: {a: 1, a.b: 2}}`, `cannot set both`},
 		{withSteps, `{update: c, set: {a: {increment: x}}}`, `takes a number`},
 		{withSteps, `{update: c, set: {a: {incremnt: 1}}}`, `did you mean "increment"`},
-		{withSteps, `batch: [batch: [create: c]]`, `a batch cannot hold a batch`},
+		{withSteps, `batch: [batch: [create: c]]`, `only create, set, update and delete`},
+		{withSteps, `batch: [get: c, create: c]`, `holds only gets`},
+		{withSteps, `transaction: [create: c, get: c]`, `reads come before the first write`},
+		{withSteps, `transaction: [{get: c, stale: 15s}]`, `cannot be stale`},
+		{withSteps, `transaction: [transaction: [get: c]]`, `cannot hold a transaction`},
+		{withSteps, `{transaction: [create: c], read_only: true}`, `cannot write`},
+		{withSteps, `{get: c, stale: 2h}`, `from 0s to 1h`},
+		{withSteps, `{query: c, where: [[a, "=", 1]]}`, `did you mean "=="`},
+		{withSteps, `{query: c, where: [[a, "=="]]}`, `expected a filter`},
+		{withSteps, `{query: c, where: [[a, in, 1]]}`, `needs an array`},
+		{withSteps, `{query: c, where: [[a, in, {array: auto, length: 31}]]}`, `at most 30`},
+		{withSteps, `{query: c, where: [[a, "!=", 1], [b, not-in, [1]]]}`, `only one != or not-in`},
+		{withSteps, `{query: c, order_by: [a down]}`, `unknown direction`},
+		{withSteps, `{query: c, limit: -1}`, `from 0 to`},
+		{withSteps, `{query: c, pages: 2}`, `need a limit`},
+		{withSteps, `{query: c, with: [create: c]}`, `there is none`},
+		{withSteps, `{query: c, nearest: {field: v, to: {vector: 3}}}`, `needs a limit`},
+		{withSteps + "\nfaults: [{at: 1m, lose: zones}]", `get: c`, `did you mean "zone"`},
 		{withSteps, `{batch: [{create: c, repeat: 100000}], repeat: 100000}`, `touches`},
 		{withPaths, `a/b: {}`, `path of a document`},
 		{withPaths, `a/*/b: {}, c: {}`, `"a" is not under`},
@@ -193,7 +210,7 @@ func TestTheSchemaAcceptsWhatTheReaderDoes(t *testing.T) {
 }
 
 func TestTheSchemaHasEveryKey(t *testing.T) {
-	keys := slices.Concat(scenarioKeys, collectionKeys, flowKeys, rampKeys, stageKeys, pickNames, transformNames, timeForms, slices.Collect(maps.Keys(words)))
+	keys := slices.Concat(commonKeys, priceKeys, faultKeys, nearestKeys, measureNames, scenarioKeys, collectionKeys, flowKeys, rampKeys, stageKeys, pickNames, transformNames, timeForms, slices.Collect(maps.Keys(words)))
 	for name, options := range generatorKeys {
 		keys = append(append(keys, name), options...)
 	}

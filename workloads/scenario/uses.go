@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/firedrill/firedrill/target/query"
 )
 
 // resolveUses works out what the flows do with each collection, and checks
@@ -14,7 +16,7 @@ func (r *reader) resolveUses() {
 		return // the steps are incomplete, and would give false problems
 	}
 	for _, flow := range s.Flows {
-		eachStep(flow.Steps, func(step *Step) {
+		EachStep(flow.Steps, func(step *Step) {
 			if step.Verb == Create || (step.Verb == Set || step.Upsert) && cmp.Or(step.Pick.Kind, step.Collection.Pick.Kind) >= New {
 				step.Collection.Created = true
 			}
@@ -31,20 +33,22 @@ func (r *reader) resolveUses() {
 		}
 	}
 	for _, c := range s.Collections {
-		c.Revisits = !c.ID.Traits().Unique
+		c.Revisits, c.Deleted = !c.ID.Traits().Unique, s.Indexes.TTLField(c.LastID()) != nil
 		if c.Preload > 0 {
 			r.useAll(r.needs[c], c, map[*Collection]bool{c: true}, true)
 		}
 	}
 	for _, flow := range s.Flows {
 		current := map[*Collection]bool{}
-		eachStep(flow.Steps, func(step *Step) { r.useStep(step, current) })
+		for _, step := range flow.Steps {
+			r.useStep(step, current, false)
+		}
 	}
 }
 
 func (r *reader) eachStepOn(c *Collection, visit func(*Step)) {
 	for _, flow := range r.scenario.Flows {
-		eachStep(flow.Steps, func(step *Step) {
+		EachStep(flow.Steps, func(step *Step) {
 			if step.Collection == c {
 				visit(step)
 			}
@@ -52,31 +56,51 @@ func (r *reader) eachStepOn(c *Collection, visit func(*Step)) {
 	}
 }
 
-func eachStep(steps []*Step, visit func(*Step)) {
+// EachStep visits steps, and those inside them.
+func EachStep(steps []*Step, visit func(*Step)) {
 	for _, step := range steps {
 		visit(step)
-		eachStep(step.Steps, visit)
+		EachStep(step.Steps, visit)
 	}
 }
 
 // useStep follows one step. current holds the collections in which the flow has
 // a current document by now.
-func (r *reader) useStep(step *Step, current map[*Collection]bool) {
-	c := step.Collection
-	if c == nil {
-		return
+func (r *reader) useStep(step *Step, current map[*Collection]bool, inTransaction bool) {
+	switch c := step.Collection; {
+	case step.Search != nil:
+		r.useSearch(step, current, inTransaction)
+	case c != nil:
+		c.Deleted = c.Deleted || step.Verb == Delete
+		c.Revisits = c.Revisits || step.Verb != Create && (step.Verb != Set || step.Pick.Kind != New)
+		pick := step.Pick
+		if step.Verb == Create {
+			pick.Kind = New
+		}
+		r.use(reference{Position: step.Position, to: c}, pick, current, false)
+		if step.Verb != Delete && step.Verb != Get && len(step.Edits) == 0 {
+			r.useAll(r.needs[c], c, current, false)
+		}
+		r.useAll(r.stepNeeds[step], c, current, false)
 	}
-	c.Deleted = c.Deleted || step.Verb == Delete
-	c.Revisits = c.Revisits || step.Verb != Create && (step.Verb != Set || step.Pick.Kind != New)
-	pick := step.Pick
-	if step.Verb == Create {
-		pick.Kind = New
+	for _, inner := range step.Steps {
+		r.useStep(inner, current, inTransaction || step.Verb == Transaction)
 	}
-	r.use(reference{Position: step.Position, to: c}, pick, current, false)
-	if step.Verb != Delete && len(step.Edits) == 0 {
-		r.useAll(r.needs[c], c, current, false)
+}
+
+func (r *reader) useSearch(step *Step, current map[*Collection]bool, inTransaction bool) {
+	search, c := step.Search, step.Collection
+	if c.Parent != nil && !search.Group {
+		r.use(reference{Position: step.Position, to: c.Parent}, Pick{}, current, false)
 	}
-	r.useAll(r.stepNeeds[step], c, current, false)
+	r.useAll(r.stepNeeds[step], nil, current, false)
+	needsContent := search.Nearest != nil || slices.ContainsFunc(search.Aggregations, func(a query.Aggregation) bool { return a.Function != query.Count })
+	for _, other := range r.scenario.Collections {
+		if other == c || search.Group && other.LastID() == c.LastID() {
+			other.Deleted = other.Deleted || search.Then == ThenDelete
+			other.Revisits = other.Revisits || needsContent || inTransaction || search.Then == ThenDelete || search.Then == ThenUpdate
+		}
+	}
 }
 
 func (r *reader) useAll(references []reference, from *Collection, current map[*Collection]bool, preloading bool) {

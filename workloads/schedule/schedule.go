@@ -28,6 +28,11 @@ type Ramp struct {
 	Ceiling float64
 }
 
+// At is the rate once the ramp has run for the given time.
+func (r Ramp) At(elapsed time.Duration) float64 {
+	return min(r.Start*math.Pow(1+r.Percent/100, float64(elapsed/r.Every)), r.Ceiling)
+}
+
 // For returns the ramp's stages for the given time.
 func (r Ramp) For(length time.Duration) Schedule {
 	var stages Schedule

@@ -4,6 +4,7 @@ package simulate
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/firedrill/firedrill/target"
@@ -12,6 +13,7 @@ import (
 	"github.com/firedrill/firedrill/target/random"
 	"github.com/firedrill/firedrill/target/trace"
 	"github.com/firedrill/firedrill/workloads/flow"
+	"github.com/firedrill/firedrill/workloads/generate"
 	"github.com/firedrill/firedrill/workloads/scenario"
 	"github.com/firedrill/firedrill/workloads/schedule"
 )
@@ -20,6 +22,8 @@ import (
 // time 0. A split divides once a second then, which gives twice the rounds that
 // 200 indexes need at 100,000 writes a second.
 const RehearsalLength = 32 * time.Second
+
+const drainAfterInterrupt = 500_000 // tasks
 
 // prehistory is when preloading ends, and a rehearsal begins.
 const prehistory = -time.Minute
@@ -36,34 +40,64 @@ type Observer interface {
 
 // Outcome is what is known once a simulation stops.
 type Outcome struct {
-	// Reached is the scenario's duration, or less if the run was interrupted.
-	Reached time.Duration
-	Spaces  []*keyspace.Space
+	// Reached is the scenario's duration, or less if the run was Interrupted.
+	Reached     time.Duration
+	Interrupted bool
+	Spaces      []*keyspace.Space
+	// Preloaded is the stored bytes of the documents that were there at the start and do not expire.
+	Preloaded int64
 }
 
-// Run simulates s. Once ctx ends it starts nothing more, and drains the work in
-// flight. An error means that the scenario's documents could not be preloaded.
-func Run(ctx context.Context, s *scenario.Scenario, observer Observer) (Outcome, error) {
-	db := target.New(target.Options{
-		Profile: s.Profile,
-		Indexes: s.Indexes,
-		Seed:    random.Stream(s.Seed).Fork(random.Label("database")),
-		Start:   prehistory,
-		Observe: observer.Request,
+// Run simulates s in at most about memory bytes, if that is not 0. Once ctx
+// ends it starts nothing more. An error means that the run could not begin.
+func Run(ctx context.Context, s *scenario.Scenario, memory uint64, observer Observer) (Outcome, error) {
+	sim := &simulation{ctx: ctx, scenario: s, observer: observer}
+	sim.db = target.New(target.Options{
+		Profile: s.Profile, Location: s.Location, Faults: s.Faults,
+		Indexes: s.Indexes, AssumeIndexes: s.AssumeIndexes,
+		Seed:  random.Stream(s.Seed).Fork(random.Label("database")),
+		Epoch: generate.Epoch, Start: prehistory, End: s.Duration, Retention: s.LookBack,
+		Agenda: &sim.agenda, Observe: sim.observe,
 	})
-	discardUnvisited(db, s)
-	sim := &simulation{ctx: ctx, scenario: s, db: db, observer: observer}
-	sim.workload = flow.New(s, db, &sim.agenda)
-	if err := sim.workload.Preload(ctx, prehistory, db.Load); err != nil && ctx.Err() == nil {
+	discardUnvisited(sim.db, s)
+	sim.workload = flow.New(s, sim.db, &sim.agenda)
+
+	var queried []*keyspace.Space
+	for _, q := range sim.workload.SampleQueries() {
+		for _, space := range sim.db.Prepare(q) {
+			if !slices.Contains(queried, space) {
+				queried = append(queried, space)
+			}
+		}
+	}
+	if err := checkMemory(s, queried, memory); err != nil {
+		return Outcome{}, err
+	}
+	var outcome Outcome
+	err := sim.workload.Preload(ctx, prehistory, func(write target.Write) error {
+		size, err := sim.db.Load(write)
+		outcome.Preloaded += size
+		return err
+	})
+	if err != nil {
 		return Outcome{}, err
 	}
 	if s.Warm {
 		sim.rehearse()
 	}
-	if ctx.Err() == nil {
+	if sim.stopped = ctx.Err() != nil; !sim.stopped {
 		sim.run()
 	}
-	return Outcome{sim.reached, db.Spaces()}, nil
+	outcome.Reached, outcome.Interrupted, outcome.Spaces = sim.reached, sim.stopped, sim.db.Spaces()
+	return outcome, nil
+}
+
+func (s *simulation) observe(event *trace.Event) {
+	if event.Flow == trace.TTL && event.Applied() {
+		row := &event.Rows[0]
+		s.workload.Deleted(row.Space, row.Space.Name(row.Key))
+	}
+	s.observer.Request(event)
 }
 
 // discardUnvisited spares the memory of documents that nothing comes back to.
@@ -101,7 +135,7 @@ func (s *simulation) rehearse() {
 		(&arrivals{s, i, schedule.NewPacer(steady, prehistory), -1 << 62}).scheduleNext()
 	}
 	s.runUntil(prehistory + RehearsalLength)
-	s.agenda = agenda.Agenda{}
+	s.agenda.Drop(flow.IsUnfinishedStart)
 	s.db.Rehearse(prehistory+RehearsalLength, false)
 	restore()
 }
@@ -115,8 +149,13 @@ func (s *simulation) run() {
 	for s.reached < s.scenario.Duration && !s.stopped {
 		s.reached = s.runUntil(min(s.reached+time.Second, s.scenario.Duration))
 		s.observer.Tick(s.reached, s.db.Splits(s.reached))
+		s.stopped = s.ctx.Err() != nil
 	}
-	for s.agenda.Next() != agenda.Never {
+	if !s.stopped {
+		s.runUntil(agenda.Never)
+	}
+	// An interrupted run drains only as much as takes no time to speak of.
+	for left := drainAfterInterrupt; left > 0 && s.agenda.Next() != agenda.Never; left-- {
 		s.agenda.RunNext()
 	}
 }
@@ -125,7 +164,7 @@ func (s *simulation) run() {
 func (s *simulation) runUntil(end time.Duration) time.Duration {
 	for count := 0; ; count++ {
 		next := min(s.agenda.Next(), end)
-		if count%64 == 0 && s.ctx.Err() != nil {
+		if next != end && count%64 == 0 && s.ctx.Err() != nil {
 			s.stopped = true
 		}
 		if next == end || s.stopped {

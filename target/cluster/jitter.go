@@ -7,16 +7,6 @@ import (
 	"github.com/firedrill/firedrill/target/random"
 )
 
-// commitTime is what a commit takes once its splits have done their work. One
-// split replicates it in a single round. Several must first prepare.
-func (c *Cluster) commitTime(participants int) time.Duration {
-	total := c.profile.CommitWait + c.jitter.vary(c.profile.ReplicationRound)
-	if participants > 1 {
-		total += c.jitter.vary(c.profile.ReplicationRound) + time.Duration(participants-1)*c.profile.ParticipantCost
-	}
-	return total
-}
-
 // jitter draws log-normal factors whose mean is 1, from a table of quantiles.
 type jitter struct {
 	factors *[1024]float64

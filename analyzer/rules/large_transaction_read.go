@@ -1,0 +1,33 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/firedrill/firedrill/analyzer/words"
+)
+
+var largeTransactionRead = Rule{
+	Name:    "large-transaction-read",
+	Summary: "A transaction reads, and so locks, many documents.",
+	Why:     "A server's transaction locks every document it reads, and the range that each query scanned, until it ends. Every write to any of them waits, and each split involved joins its commit.",
+	When:    "One transaction locks over 100 documents: a warning, or an error if requests failed for good over locks in that collection.",
+	Fix:     "Read outside the transaction, or in a read-only one, which takes no locks. Keep in it only the documents that must not change.",
+	Example: "large-transaction",
+	check:   checkLargeTransactionRead,
+}
+
+const manyLocks = 100
+
+func checkLargeTransactionRead(s *subject) []Finding {
+	if s.MostLocked <= manyLocks {
+		return nil
+	}
+	f := Finding{Severity: Warning, excess: float64(s.MostLocked) / manyLocks, Ranges: s.documentRanges()}
+	f.Message = fmt.Sprintf("A transaction read and locked %s documents in %s. Every write to them waits until it ends.", words.Count(s.MostLocked), s.ID)
+	if s.Lost > 0 {
+		f.Severity = Error
+		f.Message += fmt.Sprintf(" %s failed for contention.", words.Plural(s.Lost, "request"))
+	}
+	f.Fix = "Do the large read outside the transaction, or in a read-only one (in a scenario, read_only: true)."
+	return []Finding{f}
+}

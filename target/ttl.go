@@ -1,0 +1,68 @@
+package target
+
+import (
+	"time"
+
+	"github.com/firedrill/firedrill/target/agenda"
+	"github.com/firedrill/firedrill/target/document"
+	"github.com/firedrill/firedrill/target/keyspace"
+	"github.com/firedrill/firedrill/target/random"
+	"github.com/firedrill/firedrill/target/store"
+	"github.com/firedrill/firedrill/target/trace"
+)
+
+const (
+	expiryRetry = time.Minute
+	// An expiry further off than this, either way, is taken to be this far.
+	farthestExpiry = 100 * 365 * 24 * time.Hour
+)
+
+// expiry returns when TTL will delete the document that a write leaves, or
+// agenda.Never, and how long it is expected to last. For a delete, that is the
+// time the document had left.
+func (db *Database) expiry(write *Write, before, after *store.Version, now time.Duration) (due, lifetime time.Duration) {
+	field := write.Collection.TTLField()
+	if field == nil {
+		return agenda.Never, 0
+	}
+	version := after
+	if !after.Exists {
+		version = before
+	}
+	value := version.Fields.Get(field)
+	if value.Kind() != document.Timestamp {
+		return agenda.Never, 0
+	}
+	const farthest = int64(farthestExpiry / time.Microsecond)
+	expires := max(time.Duration(min(max(value.Int()-db.options.Epoch.UnixMicro(), -farthest), farthest))*time.Microsecond, now, 0)
+	// By name, so that the delay does not depend on what else was written.
+	stream := db.options.Seed.Fork(random.Label(string(write.Name)))
+	due = expires + time.Duration(stream.Float()*float64(db.options.Profile.TTLDelay))
+	if due >= db.options.End || !after.Exists {
+		due = agenda.Never
+	}
+	return due, max(expires-now+db.options.Profile.TTLDelay/2, 1)
+}
+
+// expiry deletes a document, unless it has been written since.
+type expiry struct {
+	db         *Database
+	collection *keyspace.Collection
+	record     *store.Record
+	version    time.Duration
+}
+
+func (e *expiry) Run(now time.Duration) {
+	if !e.record.Exists || e.record.Updated != e.version || now >= e.db.options.End {
+		return
+	}
+	e.db.Submit(now, &Request{
+		Origin: trace.Origin{Flow: trace.TTL},
+		Writes: []Write{{Kind: Delete, Condition: IfUnchanged, Version: e.version, Collection: e.collection, Name: document.Name(e.record.Name)}},
+		Done: func(r *Response) {
+			if r.Code != trace.OK {
+				e.db.options.Agenda.At(r.End+expiryRetry, e)
+			}
+		},
+	})
+}
