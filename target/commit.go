@@ -35,12 +35,11 @@ func (db *Database) commit(now time.Duration, request *Request, c *call) (answer
 	}
 	if r.Code == trace.OK && len(r.Rows) > 0 {
 		outcome := db.cluster.Commit(now, r.Rows, locked)
-		if outcome.Bottleneck < len(r.Rows) {
+		if !r.served(outcome, errOverloaded) && outcome.Bottleneck < len(r.Rows) {
 			r.Bottleneck = r.Rows[outcome.Bottleneck]
-		} else {
+		} else if r.Overloaded {
 			r.Bottleneck = locked[outcome.Bottleneck-len(r.Rows)]
 		}
-		r.served(&outcome, errOverloaded)
 		r.Held = r.End - now - r.Wait
 	}
 	if r.Code == trace.OK && !db.rehearsing {

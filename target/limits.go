@@ -63,14 +63,14 @@ func (db *Database) checkCondition(write *Write, stored *store.Version, r *Respo
 }
 
 // checkLimits returns the reason, if any, that a document cannot be stored.
-func checkLimits(name document.Name, version *store.Version, documentSize, largestEntry int) trace.Status {
+func checkLimits(name document.Name, version *store.Version, largestEntry int) trace.Status {
 	if len(name) > document.MaxIDSize {
 		if err := name.Check(); err != nil {
 			return invalid("The document name is not valid: %v.", err)
 		}
 	}
-	if documentSize > document.MaxValueSize {
-		if status := checkSize(name, version.Fields, documentSize); status.Code != trace.OK {
+	if version.Size > document.MaxValueSize {
+		if status := checkSize(name, version.Fields, int(version.Size)); status.Code != trace.OK {
 			return status
 		}
 	}

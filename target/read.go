@@ -23,9 +23,9 @@ type reading struct {
 	fields  []byte
 }
 
-// read answers a lookup or a query, or reports that c must wait for a lock. A
+// read answers a lookup or a query, unless c must wait for a lock. A
 // read outside a read-write transaction takes none.
-func (db *Database) read(now time.Duration, request *Request, c *call) (answered bool) {
+func (db *Database) read(now time.Duration, request *Request, c *call) {
 	r, reading := db.newResponse(now, request), &db.reading
 	reading.Read = cluster.Read{Rows: reading.Rows[:0]}
 	reading.at, reading.readyAt, r.Time = store.Latest, now, db.timestamp(now)
@@ -48,7 +48,7 @@ func (db *Database) read(now time.Duration, request *Request, c *call) (answered
 	}
 	if r.Code == trace.OK {
 		if request.Op == trace.Lookup && !db.lookUp(request.Gets, r, locker) || request.Op == trace.Query && !db.query(request.Query, r, locker) {
-			return false
+			return
 		}
 	}
 	if r.Code == trace.OK {
@@ -58,7 +58,6 @@ func (db *Database) read(now time.Duration, request *Request, c *call) (answered
 		c.finishRead(now, r)
 	}
 	db.respond(request, r)
-	return true
 }
 
 func (db *Database) checkReadTime(now, at time.Duration) trace.Status {
@@ -80,7 +79,7 @@ func (db *Database) charge(now time.Duration, r *Response) {
 		span := &reading.Spans[outcome.Bottleneck-len(r.Rows)]
 		r.Bottleneck = keyspace.Row{Space: span.Space, Key: span.From, Change: keyspace.Read}
 	}
-	if !r.served(&outcome, errReadOverloaded) {
+	if !r.served(outcome, errReadOverloaded) {
 		r.Documents = r.Documents[:0]
 	} else if !reading.Stale {
 		r.End = max(r.End, reading.readyAt)

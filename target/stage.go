@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"time"
 
+	"github.com/firedrill/firedrill/target/agenda"
 	"github.com/firedrill/firedrill/target/document"
 	"github.com/firedrill/firedrill/target/keyspace"
 	"github.com/firedrill/firedrill/target/store"
@@ -28,7 +29,7 @@ type stagedWrite struct {
 }
 
 // open finds the records that writes touch. close must follow.
-func (db *Database) open(writes []Write) []stagedWrite {
+func (db *Database) open(writes []Write) {
 	staged := db.staging.writes[:0]
 	for i := range writes {
 		if staged = append(staged, stagedWrite{}); db.keeps(writes[i].Collection) {
@@ -38,7 +39,6 @@ func (db *Database) open(writes []Write) []stagedWrite {
 		}
 	}
 	db.staging.writes = staged
-	return staged
 }
 
 func (db *Database) close(writes []Write) {
@@ -135,22 +135,19 @@ func (db *Database) workOut(write *Write, version *store.Version, r *Response) {
 }
 
 // measure counts a write's rows against the limits, and returns their bytes.
-func (db *Database) measure(write *Write, before *store.Version, staged *stagedWrite, rows []keyspace.Row, r *Response) (size int) {
+func (db *Database) measure(write *Write, before *store.Version, staged *stagedWrite, rows []keyspace.Row, r *Response) int {
 	after := &staged.after
-	var entries, entriesBytes, largestEntry int32
+	var entries, entriesBytes, inserted, largestEntry int32
 	for i := 1; i < len(rows); i++ {
 		growth := rows[i].Growth
 		entries += growth>>31 | 1 // -1 for a delete
 		entriesBytes += growth
 		largestEntry = max(largestEntry, growth)
-		size += int(max(growth, -growth))
+		inserted += max(growth, 0)
 	}
 	// An index that was assumed later has entries that were never counted.
 	after.Entries, after.EntriesBytes = max(after.Entries+entries, 0), max(after.EntriesBytes+entriesBytes, 0)
-	documentSize := int(rows[0].Growth)
-	if before.Exists {
-		documentSize += document.Size(write.Name, before.Fields)
-	}
+	after.Size += rows[0].Growth
 
 	r.Writes = append(r.Writes, trace.Write{})
 	observed := &r.Writes[len(r.Writes)-1]
@@ -158,11 +155,13 @@ func (db *Database) measure(write *Write, before *store.Version, staged *stagedW
 		observed.Widest = db.widestFields(write, after)
 	}
 	observed.Growth = int(rows[0].Growth + entriesBytes)
-	staged.expiresAt, observed.Lifetime = db.expiry(write, before, after, r.Time)
-	if r.Code == trace.OK {
-		r.Status = checkLimits(write.Name, after, documentSize, int(largestEntry))
+	if staged.expiresAt = agenda.Never; write.Collection.TTLField() != nil {
+		staged.expiresAt, observed.Lifetime = db.expiry(write, before, after, r.Time)
 	}
-	return size + documentSize
+	if r.Code == trace.OK {
+		r.Status = checkLimits(write.Name, after, int(largestEntry))
+	}
+	return int(after.Size) + 2*int(inserted) - int(entriesBytes) // deleted entries count too
 }
 
 // eachKeptEntry visits the staged changes to indexes whose entries are kept.

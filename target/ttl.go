@@ -21,27 +21,26 @@ const (
 // agenda.Never, and how long it is expected to last. For a delete, that is the
 // time the document had left.
 func (db *Database) expiry(write *Write, before, after *store.Version, now time.Duration) (due, lifetime time.Duration) {
-	field := write.Collection.TTLField()
-	if field == nil {
-		return agenda.Never, 0
-	}
 	version := after
 	if !after.Exists {
 		version = before
 	}
-	value := version.Fields.Get(field)
+	value := version.Fields.Get(write.Collection.TTLField())
 	if value.Kind() != document.Timestamp {
 		return agenda.Never, 0
 	}
 	const farthest = int64(farthestExpiry / time.Microsecond)
 	expires := max(time.Duration(min(max(value.Int()-db.options.Epoch.UnixMicro(), -farthest), farthest))*time.Microsecond, now, 0)
+	lifetime = max(expires-now+db.options.Profile.TTLDelay/2, 1)
+	if expires >= db.options.End || !after.Exists {
+		return agenda.Never, lifetime
+	}
 	// By name, so that the delay does not depend on what else was written.
 	stream := db.options.Seed.Fork(random.Label(string(write.Name)))
-	due = expires + time.Duration(stream.Float()*float64(db.options.Profile.TTLDelay))
-	if due >= db.options.End || !after.Exists {
+	if due = expires + time.Duration(stream.Float()*float64(db.options.Profile.TTLDelay)); due >= db.options.End {
 		due = agenda.Never
 	}
-	return due, max(expires-now+db.options.Profile.TTLDelay/2, 1)
+	return due, lifetime
 }
 
 // expiry deletes a document, unless it has been written since.

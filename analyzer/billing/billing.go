@@ -84,7 +84,7 @@ func (m *Meter) Observe(event *trace.Event) {
 				u.expiring--
 			}
 		}
-		u.byteSeconds += float64(write.Growth) * float64(stays) / float64(time.Second)
+		u.byteSeconds += float64(write.Growth) * float64(stays) * 1e-9
 	}
 }
 

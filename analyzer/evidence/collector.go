@@ -164,10 +164,17 @@ func (c *collection) conflict(event *trace.Event) {
 }
 
 func (c *Collector) space(of *keyspace.Space) *space {
-	if of.ID < len(c.spaces) && c.spaces[of.ID] != nil {
-		return c.spaces[of.ID]
+	if s := c.known(of); s != nil {
+		return s
 	}
 	return c.addSpace(of)
+}
+
+func (c *Collector) known(of *keyspace.Space) *space {
+	if of.ID < len(c.spaces) {
+		return c.spaces[of.ID]
+	}
+	return nil
 }
 
 func (c *Collector) addSpace(of *keyspace.Space) *space {

@@ -57,13 +57,19 @@ func (c *Collector) observeRows(documents *space, rows []keyspace.Row, at time.D
 	if fresh && (change == keyspace.Update || change == keyspace.Insert && documents.trackers.byStream[documentWrites] != nil) {
 		documents.track(documentWrites, rows[0].Key, at)
 	}
+	// Every row comes through here, so space and track are written out to spare the calls.
 	for i := range rows {
 		row := &rows[i]
-		s := c.space(row.Space)
+		s := c.known(row.Space)
+		if s == nil {
+			s = c.addSpace(row.Space)
+		}
 		switch s.Rows++; {
 		case !fresh || row.Space.Mirror: // its twin shows the same edges
 		case row.Change == keyspace.Insert:
-			s.track(inserts, row.Key, at)
+			if tracker := s.trackers.byStream[inserts]; tracker == nil || tracker.Due() {
+				s.sampleKey(inserts, row.Key, at)
+			}
 		case change == keyspace.Delete:
 			s.track(deletes, row.Key, at)
 		}

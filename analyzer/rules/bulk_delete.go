@@ -25,7 +25,7 @@ func checkBulkDelete(s *subject) []Finding {
 	}) {
 		return nil
 	}
-	f, _ := s.judgeSequential(e.Writes)
+	f := s.judgeSequential(e.Writes)
 	if f.Severity == Note {
 		return nil
 	}

@@ -17,8 +17,8 @@ const (
 )
 
 // judgeSequential returns a finding with its severity and its sentence on the rate.
-func (s *subject) judgeSequential(writes evidence.Series) (f Finding, rate float64) {
-	rate = s.run.PeakRate(writes)
+func (s *subject) judgeSequential(writes evidence.Series) (f Finding) {
+	rate := s.run.PeakRate(writes)
 	f.excess, f.Message = rate/sequentialLimit, "It peaked at "+words.Number(rate)+" writes a second"
 	// Rounded, so that one write either side of a window's edge decides nothing.
 	switch whole := math.Round(rate); {
@@ -32,7 +32,7 @@ func (s *subject) judgeSequential(writes evidence.Series) (f Finding, rate float
 		f.Severity = Note
 		f.Message += fmt.Sprintf(", under Firestore's documented ceiling of %d.", sequentialLimit)
 	}
-	return f, rate
+	return f
 }
 
 // edges returns those that match, less the slow ones that are one among very

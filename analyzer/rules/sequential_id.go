@@ -42,7 +42,7 @@ func checkSequentialID(s *subject) []Finding {
 	if busiest == nil {
 		return nil
 	}
-	f, _ := s.judgeSequential(busiest.writes)
+	f := s.judgeSequential(busiest.writes)
 	if s.Creates == 0 && f.Severity == Note {
 		return nil // working slowly through existing documents is ordinary
 	}

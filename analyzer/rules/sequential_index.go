@@ -29,7 +29,7 @@ var sequentialIndex = Rule{
 func checkSequentialIndex(s *subject) []Finding {
 	var findings []Finding
 	for _, edges := range s.edgesByField() {
-		f, _ := s.judgeSequential(edges[0].Writes)
+		f := s.judgeSequential(edges[0].Writes)
 		// A map's own index rises because a field inside it does, so name the deepest.
 		cause, _ := maxBy(edges, func(e *evidence.Edge) float64 { return s.edgeRate(e) * (1 + 0.1*float64(len(movingField(e)))) })
 		f.Field = movingField(cause).String()
@@ -52,7 +52,11 @@ func checkSequentialIndex(s *subject) []Finding {
 func (s *subject) edgesByField() [][]*evidence.Edge {
 	ttl := s.run.Indexes.TTLField(s.ID)
 	edges := s.edges(func(e *evidence.Edge) bool {
-		return e.Space.Index != nil && !e.Deleting && !(s.has(&ttlIndexed) && !e.Space.Index.Composite && !e.Space.Queried && slices.Equal(movingField(e), ttl))
+		if e.Space.Index == nil || e.Deleting {
+			return false
+		}
+		explained := s.has(&ttlIndexed) && !e.Space.Index.Composite && !e.Space.Queried && slices.Equal(movingField(e), ttl)
+		return !explained
 	})
 	slices.SortStableFunc(edges, func(a, b *evidence.Edge) int { return cmp.Compare(s.edgeRate(b), s.edgeRate(a)) })
 	var groups [][]*evidence.Edge

@@ -78,7 +78,7 @@ func constantsTable() string {
 
 func TestScenariosInTheManualAreValid(t *testing.T) {
 	count := 0
-	for _, name := range []string{"../README.md", "scenarios.md"} {
+	for _, name := range []string{"../README.md", "scenarios.md", "steps.md"} {
 		for _, block := range strings.Split(readPage(t, name), "```yaml\n")[1:] {
 			if text, _, _ := strings.Cut(block, "```"); strings.Contains(text, "\nflows:") {
 				count++

@@ -6,6 +6,7 @@
 package cluster
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -26,11 +27,13 @@ type Cluster struct {
 
 	nextCheck  time.Duration
 	busyDemand time.Duration
+	markStep   int64
 	rehearsing bool
 
 	// The request being costed.
 	request, document uint64
-	owners            []*split // by row
+	marksDue          bool
+	outcome           Outcome
 	participants      []*split
 }
 
@@ -65,6 +68,7 @@ func New(profile model.Profile, location model.Location, seed random.Stream, now
 		profile:    profile,
 		replicas:   newReplicas(profile, location, seed),
 		splits:     []*split{{freeAt: now, followersFreeAt: now, electedAt: math.MinInt64 / 2}},
+		markStep:   profile.SplitSize / marksPerSplit,
 		version:    1,
 		nextCheck:  now + checkInterval,
 		busyDemand: time.Duration(profile.BusyShare * float64(checkInterval)),
@@ -84,13 +88,13 @@ const (
 	Unavailable         // replicas were lost
 )
 
-// Outcome is what became of a request.
+// Outcome is what became of a request. It is valid until the next.
 type Outcome struct {
 	End          time.Duration
 	Verdict      Verdict
 	Participants int
-	// Wait is the longest queue that it met. Bottleneck is its first row there;
-	// locked rows, and a read's spans, are numbered on from the rows.
+	// Wait is the longest queue that it met. If that was too long, Bottleneck is
+	// its first row there; locked rows, and a read's spans, are numbered on from the rows.
 	Wait       time.Duration
 	Bottleneck int
 	// LeaderTrip is what a read spent on being strong.
@@ -100,7 +104,7 @@ type Outcome struct {
 // Commit charges a commit's rows to their splits, atomically: if any of them
 // is too far behind, none does the work. Splits that hold only locked rows
 // have none to do, but still take part.
-func (c *Cluster) Commit(now time.Duration, rows, locked []keyspace.Row) Outcome {
+func (c *Cluster) Commit(now time.Duration, rows, locked []keyspace.Row) *Outcome {
 	c.Advance(now)
 	c.assign(rows)
 	for i := range locked {
@@ -108,7 +112,7 @@ func (c *Cluster) Commit(now time.Duration, rows, locked []keyspace.Row) Outcome
 	}
 	outcome := c.enqueue(now, false)
 	if outcome.Verdict == Served {
-		c.grow(rows)
+		c.markAll(rows)
 		outcome.End += c.commitTime(now, outcome.Participants)
 	}
 	return outcome
@@ -127,16 +131,15 @@ func (c *Cluster) join(s *split, row int, cost time.Duration) bool {
 // assign finds the splits that own rows, and what each is asked to do. The
 // rows of one document are together, and its own row is the first.
 func (c *Cluster) assign(rows []keyspace.Row) {
-	// A loop of its own lets the processor overlap the searches.
-	owners := slices.Grow(c.owners[:0], len(rows))[:len(rows)]
-	for i := range rows {
-		r := c.route(rows[i].Space)
-		owners[i] = r.splits[r.find(rows[i].Key)]
-	}
 	request, document, participants := c.request+1, c.document, c.participants[:0]
 	documentCost, rowCost := c.profile.DocumentCost, c.profile.RowCost
-	for i, s := range owners {
+	for i := range rows {
 		row := &rows[i]
+		if c.isStale(row.Space) { // route, spared the call
+			c.buildRoute(row.Space)
+		}
+		r := &c.routes[row.Space.ID]
+		s := r.splits[r.find(row.Key)]
 		if row.Space.Index == nil {
 			document++
 		}
@@ -157,7 +160,7 @@ func (c *Cluster) assign(rows []keyspace.Row) {
 			s.keys.Add(row.Space.Prefix, row.Key, row.Space.Tag())
 		}
 	}
-	c.request, c.document, c.owners, c.participants = request, document, owners, participants
+	c.request, c.document, c.participants = request, document, participants
 }
 
 func (s *split) queue(stale bool) *time.Duration {
@@ -167,33 +170,45 @@ func (s *split) queue(stale bool) *time.Duration {
 	return &s.freeAt
 }
 
-func (c *Cluster) enqueue(now time.Duration, stale bool) Outcome {
+func (c *Cluster) enqueue(now time.Duration, stale bool) *Outcome {
+	outcome := &c.outcome
+	*outcome = Outcome{}
 	if c.down(now) {
-		return Outcome{End: now, Verdict: Unavailable}
+		outcome.End, outcome.Verdict = now, Unavailable
+		return outcome
 	}
-	latest, slowest, limit := now, c.participants[0], c.profile.QueueLimit
+	latest, limit := now, c.profile.QueueLimit
 	for _, s := range c.participants {
+		latest = max(latest, *s.queue(stale))
 		if s.demand += s.cost; s.demand > c.busyDemand && !s.watched {
 			c.watch(s)
 		}
-		if freeAt := *s.queue(stale); freeAt > latest {
-			latest, slowest = freeAt, s
-		}
 	}
-	wait, end, verdict := latest-now, now, Served
-	if wait > limit {
-		wait, end, verdict = limit, now+limit, Overloaded
-		if now < slowest.electedAt+limit {
-			verdict = Unavailable // the queue is the election's doing
-		}
-	} else if !c.rehearsing {
+	if latest-now > limit {
+		*outcome = c.refusal(now, stale)
+		return outcome
+	}
+	end, full := now, false
+	if !c.rehearsing {
 		for _, s := range c.participants {
 			queue := s.queue(stale)
 			*queue = max(*queue, now) + s.cost
 			end = max(end, *queue)
+			full = s.grow(c.markStep) || full
 		}
 	}
-	return Outcome{End: end, Verdict: verdict, Participants: len(c.participants), Wait: wait, Bottleneck: slowest.firstRow}
+	c.marksDue = full
+	outcome.End, outcome.Participants, outcome.Wait = end, len(c.participants), latest-now
+	return outcome
+}
+
+func (c *Cluster) refusal(now time.Duration, stale bool) Outcome {
+	slowest := slices.MaxFunc(c.participants, func(a, b *split) int { return cmp.Compare(*a.queue(stale), *b.queue(stale)) })
+	limit, verdict := c.profile.QueueLimit, Overloaded
+	if now < slowest.electedAt+limit {
+		verdict = Unavailable // the queue is the election's doing
+	}
+	return Outcome{End: now + limit, Verdict: verdict, Participants: len(c.participants), Wait: limit, Bottleneck: slowest.firstRow}
 }
 
 // Rehearse starts or ends a warm-up. During one, requests are counted but

@@ -20,7 +20,7 @@ type Read struct {
 }
 
 // Read charges a read to the splits that it touches.
-func (c *Cluster) Read(now time.Duration, read *Read) Outcome {
+func (c *Cluster) Read(now time.Duration, read *Read) *Outcome {
 	c.Advance(now)
 	c.request++
 	c.participants = c.participants[:0]

@@ -14,11 +14,17 @@ import (
 // comes through here, so it searches integers and rarely compares bytes.
 type route struct {
 	version int
-	shared  string   // what all the cuts begin with
-	heads   []uint64 // the eight bytes of each cut that follow shared, padded to a power of four
-	cuts    []string // the starts of splits[1:], without the space's prefix
-	splits  []*split
+	shared  string // what all the cuts begin with
+	// The first eight bytes of shared, which are usually all of it.
+	sharedHead, sharedMask uint64
+	// heads has a headOf for what follows shared in each cut, padded to a power of two.
+	heads  []int64
+	cuts   []string // the starts of splits[1:], without the space's prefix
+	splits []*split
 }
+
+// headOf drops a bit, so that the sign of a difference says which is lower.
+func headOf(key []byte) int64 { return int64(sample.Head(key) >> 1) }
 
 func (c *Cluster) locate(space *keyspace.Space, key []byte) *split {
 	r := c.route(space)
@@ -26,10 +32,14 @@ func (c *Cluster) locate(space *keyspace.Space, key []byte) *split {
 }
 
 func (c *Cluster) route(space *keyspace.Space) *route {
-	if space.ID >= len(c.routes) || c.routes[space.ID].version != c.version {
+	if c.isStale(space) {
 		c.buildRoute(space)
 	}
 	return &c.routes[space.ID]
+}
+
+func (c *Cluster) isStale(space *keyspace.Space) bool {
+	return space.ID >= len(c.routes) || c.routes[space.ID].version != c.version
 }
 
 // find returns an index into r.splits.
@@ -37,39 +47,35 @@ func (r *route) find(key []byte) int {
 	if len(r.cuts) == 0 {
 		return 0
 	}
-	if n := len(r.shared); len(key) < n || string(key[:n]) != r.shared {
+	if n := len(r.shared); len(key) < n || sample.Head(key)&r.sharedMask != r.sharedHead || n > 8 && string(key[:n]) != r.shared {
 		if string(key) < r.shared {
 			return 0
 		}
 		return len(r.cuts)
 	}
-	head := sample.Head(key[len(r.shared):])
-	at := min(countUpTo(r.heads, head), len(r.cuts))
-	if at > 0 && r.heads[at-1] == head {
+	head := headOf(key[len(r.shared):])
+	at := countBelow(r.heads, head)
+	if r.heads[at] == head {
 		at = r.breakTie(key, head, at)
 	}
 	return at
 }
 
-// countUpTo is the number of heads that are at most head. No branch depends on
-// the data, since random keys would mispredict half of them, and each round
-// makes three comparisons that do not wait for each other.
-func countUpTo(heads []uint64, head uint64) int {
-	base := 0
-	for step := len(heads) / 4; step > 0; step /= 4 {
-		_, first := bits.Sub64(head, heads[base+step-1], 0)
-		_, second := bits.Sub64(head, heads[base+2*step-1], 0)
-		_, third := bits.Sub64(head, heads[base+3*step-1], 0)
-		base += step * int(3-first-second-third)
+// countBelow is the number of heads that are lower than head. No branch depends
+// on the data, since random keys would mispredict half of them.
+func countBelow(heads []int64, head int64) int {
+	count := 0
+	for step := len(heads) >> 1; step > 0; step >>= 1 {
+		count += step & int((heads[count+step-1]-head)>>63)
 	}
-	return base
+	return count
 }
 
-// breakTie searches the cuts before end whose head is the same as key's.
-func (r *route) breakTie(key []byte, head uint64, end int) int {
-	low := 0
-	if head > 0 {
-		low = countUpTo(r.heads, head-1)
+// breakTie searches the cuts from low on whose head is the same as key's.
+func (r *route) breakTie(key []byte, head int64, low int) int {
+	end := len(r.cuts)
+	if head < math.MaxInt64 {
+		end = countBelow(r.heads, head+1)
 	}
 	for low < end {
 		if middle := (low + end) / 2; r.cuts[middle] <= string(key) {
@@ -98,10 +104,11 @@ func (c *Cluster) buildRoute(space *keyspace.Space) {
 	if len(r.cuts) > 0 {
 		r.shared = r.cuts[0][:sample.CommonPrefix([]byte(r.cuts[0]), []byte(r.cuts[len(r.cuts)-1]))]
 	}
+	r.sharedHead, r.sharedMask = sample.Head([]byte(r.shared)), ^(math.MaxUint64 >> (8 * len(r.shared)))
 	for _, cut := range r.cuts {
-		r.heads = append(r.heads, sample.Head([]byte(cut[len(r.shared):])))
+		r.heads = append(r.heads, headOf([]byte(cut[len(r.shared):])))
 	}
-	for size := 1 << ((bits.Len(uint(len(r.cuts))) + 1) &^ 1); len(r.heads) < size; {
-		r.heads = append(r.heads, math.MaxUint64)
+	for size := 1 << bits.Len(uint(len(r.cuts))); len(r.heads) < size; {
+		r.heads = append(r.heads, math.MaxInt64)
 	}
 }

@@ -23,8 +23,10 @@ type size struct {
 // a split that they fill divides at once.
 func (c *Cluster) Load(now time.Duration, rows []keyspace.Row) {
 	c.assign(rows)
-	c.grow(rows)
 	for _, s := range c.participants {
+		if s.grow(c.markStep) {
+			c.mark(s, rows, c.markStep)
+		}
 		if s.bytes <= c.profile.SplitSize {
 			continue
 		}
@@ -35,16 +37,16 @@ func (c *Cluster) Load(now time.Duration, rows []keyspace.Row) {
 	}
 }
 
-// grow adds the current request's bytes to its participants.
-func (c *Cluster) grow(rows []keyspace.Row) {
-	if c.rehearsing {
-		return
-	}
-	step := c.profile.SplitSize / marksPerSplit
-	for _, s := range c.participants {
-		s.bytes = max(s.bytes+s.growth, 0)
-		if s.sinceMark += max(s.growth, 0); s.sinceMark >= step {
-			c.mark(s, rows, step)
+// grow adds the current request's bytes to s, and reports whether a mark is due.
+func (s *split) grow(step int64) bool {
+	s.bytes, s.sinceMark = max(s.bytes+s.growth, 0), s.sinceMark+max(s.growth, 0)
+	return s.sinceMark >= step
+}
+
+func (c *Cluster) markAll(rows []keyspace.Row) {
+	for i := 0; c.marksDue && i < len(c.participants); i++ {
+		if s := c.participants[i]; s.sinceMark >= c.markStep {
+			c.mark(s, rows, c.markStep)
 		}
 	}
 }
@@ -52,8 +54,8 @@ func (c *Cluster) grow(rows []keyspace.Row) {
 // mark finds the rows of this request at which s passed another step.
 func (c *Cluster) mark(s *split, rows []keyspace.Row, step int64) {
 	s.sinceMark -= s.growth
-	for i, row := range rows {
-		if c.owners[i] != s {
+	for _, row := range rows {
+		if c.locate(row.Space, row.Key) != s {
 			continue
 		}
 		for s.sinceMark += int64(row.Growth); s.sinceMark >= step; s.sinceMark -= step {

@@ -14,12 +14,10 @@ import (
 
 func TestDocumentedSizes(t *testing.T) {
 	name := document.NameOf("users/jeff/tasks/my_task_id")
-	task := Fields(M{"type": "Personal", "done": false, "priority": 1, "description": "Learn Cloud Firestore"})
 	for what, sizes := range map[string][2]int{
 		"name":         {name.Size(), 44},
 		"parent":       {document.NameOf("users/jeff").Size(), 27},
 		"escaped name": {document.NameOf("a/\x00\x01\x01").Size(), 22},
-		"document":     {document.Size(name, task), 147},
 		"null":         {Value(nil).Size(), 1},
 		"double":       {Value(1.5).Size(), 8},
 		"timestamp":    {Value(time.Unix(0, 0)).Size(), 8},

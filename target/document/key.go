@@ -133,17 +133,16 @@ func appendTerminated(dst, text []byte) []byte {
 // needsEscape looks for a byte below 2, eight bytes at a time.
 func needsEscape(text []byte) bool {
 	const ones = 0x0101010101010101
-	for ; len(text) >= 8; text = text[8:] {
-		if word := binary.LittleEndian.Uint64(text); (word-2*ones)&^word&(0x80*ones) != 0 {
-			return true
-		}
+	if len(text) < 8 {
+		return slices.ContainsFunc(text, func(c byte) bool { return c <= escape })
 	}
-	for _, c := range text {
-		if c <= escape {
-			return true
-		}
+	word := binary.LittleEndian.Uint64(text[len(text)-8:])
+	found := (word - 2*ones) &^ word
+	for ; len(text) > 8; text = text[8:] {
+		word = binary.LittleEndian.Uint64(text)
+		found |= (word - 2*ones) &^ word
 	}
-	return false
+	return found&(0x80*ones) != 0
 }
 
 // KeyLen is the length of the first value's key in key, which must be whole.
@@ -202,10 +201,10 @@ func AppendInverted(dst, key []byte) []byte {
 		}
 		return dst
 	}
-	last := len(key) - 8
-	for i := 0; i < last; i += 8 {
-		binary.LittleEndian.PutUint64(out[i:], ^binary.LittleEndian.Uint64(key[i:]))
+	for i := 0; i+8 < len(key); i += 8 {
+		binary.LittleEndian.PutUint64(out[i:i+8:i+8], ^binary.LittleEndian.Uint64(key[i:i+8:i+8]))
 	}
+	last := len(key) - 8
 	binary.LittleEndian.PutUint64(out[last:], ^binary.LittleEndian.Uint64(key[last:]))
 	return dst
 }

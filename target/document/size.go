@@ -17,41 +17,50 @@ const (
 	MaxCommitSize      = 10 << 20
 )
 
-const (
-	nameOverhead     = 16
-	documentOverhead = 32
-)
+// Overhead is what a document's storage size has beyond its name and fields.
+const Overhead = 32
 
-// Size is the storage size of a document, as Firestore limits and bills it.
-func Size(name Name, fields Fields) int { return name.Size() + fields.size() + documentOverhead }
+const nameOverhead = 16
 
-// Size is the storage size of v.
+// sizeBeyondWidth is what to add to a value's encoded length to get its storage
+// size, for the kinds where that is constant.
+var sizeBeyondWidth = [16]int8{Bool: -1, Int: -1, Double: -1, Timestamp: -1, GeoPoint: -1, String: 1 - headerLen, Bytes: -headerLen, Vector: -headerLen}
+
+const compoundKinds = 1<<Reference | 1<<Array | 1<<Map
+
+// IsSimple reports that v, which must not be missing, is no reference, array or map.
+func (v Value) IsSimple() bool { return compoundKinds>>v[0]&1 == 0 }
+
+// SimpleSize is Size for a simple value.
+func (v Value) SimpleSize() int { return len(v) + int(sizeBeyondWidth[v[0]&15]) }
+
+// Size is the storage size of v, which must not be missing.
 func (v Value) Size() int {
+	if v.IsSimple() {
+		return v.SimpleSize()
+	}
 	switch v.Kind() {
-	case Missing:
-		return 0
-	case Null, Bool:
-		return 1
-	case Int, Double, Timestamp, GeoPoint:
-		return len(v) - 1
-	case String:
-		return len(v) - headerLen + 1
 	case Reference:
 		return Name(v.Bytes()).Size()
-	case Array:
-		size := 0
-		for rest := v.Elements(); len(rest) > 0; {
-			var element Value
-			element, rest = rest.Next()
-			size += element.Size()
-		}
-		return size
 	case Map:
 		// Google says only that a map is sized like a document.
-		return v.Fields().size() + documentOverhead
-	default:
-		return len(v) - headerLen
+		return v.Fields().size() + Overhead
 	}
+	size := 0
+	for rest := v.Elements(); len(rest) > 0; {
+		var element Value
+		element, rest = rest.Next()
+		size += element.Size()
+	}
+	return size
+}
+
+// FieldSize is what a field adds to a document or a map: nothing, if it is missing.
+func FieldSize(name []byte, value Value) int {
+	if len(value) == 0 {
+		return 0
+	}
+	return len(name) + 1 + value.Size()
 }
 
 func (f Fields) size() int {
@@ -60,7 +69,7 @@ func (f Fields) size() int {
 		var name []byte
 		var value Value
 		name, value, f = f.Next()
-		size += len(name) + 1 + value.Size()
+		size += FieldSize(name, value)
 	}
 	return size
 }

@@ -105,6 +105,7 @@ type entries struct {
 // field holds the automatic indexes of one field path.
 type field struct {
 	path     document.FieldPath
+	name     string // the last of path; empty for a pool
 	nameSize int
 	ordered  []*entries
 	contains []*entries
@@ -151,13 +152,16 @@ func (g *group) newEntries(definition index.Definition, pooled bool) *entries {
 	return &entries{g.layout.add(space), definition.Scope == index.CollectionGroup, definition.NameDescending}
 }
 
+// recentChild returns the field that the last document had at a position, if it has this name.
+func (f *field) recentChild(position int, name []byte) *field {
+	if position < len(f.recent) && f.recent[position].name == string(name) {
+		return f.recent[position]
+	}
+	return nil
+}
+
 // child returns the field with the given name, at position among its siblings.
 func (g *group) child(parent *field, position int, name []byte) *field {
-	if position < len(parent.recent) {
-		if f := parent.recent[position]; f.path[len(f.path)-1] == string(name) && !f.pooled {
-			return f
-		}
-	}
 	if parent.pooled {
 		return parent
 	}
@@ -203,6 +207,8 @@ func (g *group) newField(path document.FieldPath, pooled bool) *field {
 	if pooled {
 		path = path[:len(path)-1]
 		f.nameSize--
+	} else {
+		f.name = path[len(path)-1]
 	}
 	singles := g.layout.config.Singles(g.id, path)
 	for _, single := range singles {

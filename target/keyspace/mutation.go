@@ -43,20 +43,20 @@ func (m *Mutation) Reset() { m.Rows, m.NameRows, m.keys = m.Rows[:0], m.NameRows
 // Add appends the rows that one write changes: first the document's own, then
 // each index entry that goes or comes. The document's row shares name's memory.
 func (m *Mutation) Add(c *Collection, name document.Name, before, after Content) {
-	growth, change := 0, Delete
-	if after.Exists {
-		growth, change = document.Size(name, after.Fields), Insert
-	}
-	if before.Exists {
-		growth -= document.Size(name, before.Fields)
-	}
-	if before.Exists && after.Exists {
-		change = Update
-	}
-	m.addRow(c.Documents, c.Key(name), growth, change)
-
+	own := len(m.Rows)
+	m.addRow(c.Documents, c.Key(name), 0, Update)
 	m.begin(c, name)
-	m.addFields(c.group.root, before.Fields, after.Fields)
+	growth := m.addFields(c.group.root, before.Fields, after.Fields)
+	switch row, empty := &m.Rows[own], m.nameSize+document.Overhead; {
+	case before.Exists && after.Exists:
+		row.Growth = int32(growth)
+	case after.Exists:
+		row.Growth, row.Change = int32(growth+empty), Insert
+	case before.Exists:
+		row.Growth, row.Change = int32(growth-empty), Delete
+	default:
+		row.Change = Delete
+	}
 	for _, composite := range c.group.composites {
 		m.addComposite(composite, before, after)
 	}
@@ -78,8 +78,8 @@ func (m *Mutation) begin(c *Collection, name document.Name) {
 	}
 }
 
-// addFields walks two versions of a map side by side.
-func (m *Mutation) addFields(parent *field, before, after document.Fields) {
+// addFields walks two versions of a map side by side, and returns the change in its size.
+func (m *Mutation) addFields(parent *field, before, after document.Fields) (growth int) {
 	for position := 0; len(before) > 0 || len(after) > 0; position++ {
 		var name []byte
 		var old, current document.Value
@@ -99,10 +99,24 @@ func (m *Mutation) addFields(parent *field, before, after document.Fields) {
 				name, current, after = newName, newValue, newRest
 			}
 		}
-		if len(old) != len(current) || !bytes.Equal(old, current) {
-			m.addField(m.group.child(parent, position, name), name, old, current)
+		if len(old) == len(current) && bytes.Equal(old, current) {
+			continue
+		}
+		f := parent.recentChild(position, name)
+		if f == nil {
+			f = m.group.child(parent, position, name)
+		}
+		// The common case, a new simple value, needs none of addField's care.
+		if len(old) == 0 && current.IsSimple() && !f.pooled {
+			size := current.SimpleSize()
+			growth += len(name) + 1 + size
+			m.addSingles(f, f.ordered, current, size, Insert)
+		} else {
+			growth += document.FieldSize(name, current) - document.FieldSize(name, old)
+			m.addField(f, name, old, current)
 		}
 	}
+	return growth
 }
 
 func (m *Mutation) addField(f *field, name []byte, old, current document.Value) {
@@ -133,34 +147,45 @@ func (m *Mutation) addField(f *field, name []byte, old, current document.Value) 
 }
 
 func (m *Mutation) addValue(f *field, value document.Value, change Change) {
-	m.addSingles(f, f.ordered, value, change)
+	m.addSingles(f, f.ordered, value, value.Size(), change)
 	for rest := value.Elements(); len(rest) > 0 && len(f.contains) > 0; {
 		var element document.Value
 		element, rest = rest.Next()
-		m.addSingles(f, f.contains, element, change)
+		m.addSingles(f, f.contains, element, element.Size(), change)
 	}
 }
 
-// addSingles encodes the value once for all the indexes that hold it.
-func (m *Mutation) addSingles(f *field, indexes []*entries, value document.Value, change Change) {
+// addSingles encodes the value once for all the indexes that hold it. Most of a
+// simulation's rows come through here, so it works on local slices.
+func (m *Mutation) addSingles(f *field, indexes []*entries, value document.Value, valueSize int, change Change) {
 	if len(indexes) == 0 {
 		return
 	}
-	m.tail = document.AppendIndexKey(m.tail[:0], value)
-	valueLen := len(m.tail)
-	size := f.nameSize + len(m.pooledPath) + min(value.Size(), document.MaxIndexedSize)
+	tail := document.AppendIndexKey(m.tail[:0], value)
+	valueLen, keys, rows := len(tail), m.keys, slices.Grow(m.Rows, len(indexes))
+	size, sign := f.nameSize+len(m.pooledPath)+min(valueSize, document.MaxIndexedSize), 1
+	if change == Delete {
+		sign = -1
+	}
 	for i, e := range indexes {
 		if i == 0 || e.groupScope != indexes[i-1].groupScope {
-			m.tail = m.appendName(m.tail[:valueLen], e)
+			tail = m.appendName(tail[:valueLen], e)
 		}
-		start := m.beginKey(e)
-		m.appendKey(m.tail, e.nameDescending)
+		start, overhead := len(keys), m.homeSize+entryOverhead
 		if e.groupScope {
-			m.endKey(e, start, size+m.nameSize+groupSingleEntryOverhead, change)
-		} else {
-			m.endKey(e, start, size+m.homeSize+entryOverhead, change)
+			overhead = m.nameSize + groupSingleEntryOverhead
 		}
+		if len(m.parent) == 0 && !e.groupScope && !f.pooled {
+			keys = document.AppendClosed(keys, nil)
+		} else {
+			keys = m.appendHead(keys, e)
+		}
+		keys = appendDirected(keys, tail, e.nameDescending)
+		rows = rows[:len(rows)+1]
+		row := &rows[len(rows)-1]
+		row.Space, row.Key, row.Growth, row.Change = e.space, keys[start:], int32(sign*(size+overhead)), change
 	}
+	m.tail, m.keys, m.Rows = tail, keys, rows
 }
 
 func (m *Mutation) addComposite(e *entries, before, after Content) {
@@ -198,8 +223,8 @@ func (m *Mutation) addCompositeEntries(e *entries, content document.Fields, chan
 }
 
 func (m *Mutation) addCompositeEntry(e *entries, content document.Fields, element document.Value, change Change) {
-	start, size := m.beginKey(e), m.homeSize+entryOverhead
-	if e.groupScope {
+	start, size := len(m.keys), m.homeSize+entryOverhead
+	if m.keys = m.appendHead(m.keys, e); e.groupScope {
 		size = m.nameSize + entryOverhead
 	}
 	for _, field := range e.space.Index.Fields {
@@ -214,23 +239,25 @@ func (m *Mutation) addCompositeEntry(e *entries, content document.Fields, elemen
 		size += min(value.Size(), document.MaxIndexedSize)
 		if field.Mode != index.Vector { // a flat vector index is searched whole, so it has no order
 			m.tail = document.AppendIndexKey(m.tail[:0], value)
-			m.appendKey(m.tail, field.Mode == index.Descending)
+			m.keys = appendDirected(m.keys, m.tail, field.Mode == index.Descending)
 		}
 	}
 	m.tail = m.appendName(m.tail[:0], e)
-	m.appendKey(m.tail, e.nameDescending)
-	m.endKey(e, start, size, change)
+	if m.keys = appendDirected(m.keys, m.tail, e.nameDescending); change == Delete {
+		size = -size
+	}
+	m.addRow(e.space, m.keys[start:], size, change)
 }
 
-func (m *Mutation) beginKey(e *entries) (start int) {
-	start = len(m.keys)
+// appendHead appends what comes before the values in a key.
+func (m *Mutation) appendHead(dst []byte, e *entries) []byte {
 	if len(m.pooledPath) > 0 {
-		m.keys = document.Name(m.keys).Append(m.pooledPath)
+		dst = document.Name(dst).Append(m.pooledPath)
 	}
 	if !e.groupScope {
-		m.keys = document.AppendClosed(m.keys, m.parent)
+		dst = document.AppendClosed(dst, m.parent)
 	}
-	return start
+	return dst
 }
 
 func (m *Mutation) appendName(dst []byte, e *entries) []byte {
@@ -240,19 +267,11 @@ func (m *Mutation) appendName(dst []byte, e *entries) []byte {
 	return append(dst, m.id...)
 }
 
-func (m *Mutation) appendKey(key []byte, descending bool) {
+func appendDirected(dst, key []byte, descending bool) []byte {
 	if descending {
-		m.keys = document.AppendInverted(m.keys, key)
-	} else {
-		m.keys = append(m.keys, key...)
+		return document.AppendInverted(dst, key)
 	}
-}
-
-func (m *Mutation) endKey(e *entries, start, size int, change Change) {
-	if change == Delete {
-		size = -size
-	}
-	m.addRow(e.space, m.keys[start:], size, change)
+	return append(dst, key...)
 }
 
 // addRow fills the row in place. Appending a literal copies it through the

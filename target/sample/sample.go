@@ -13,7 +13,8 @@ type Item struct {
 // Sampler takes about one key in every stride. The gaps are random, because a
 // fixed gap would keep landing on the same row of a repeated write.
 type Sampler struct {
-	seen, next int64
+	// left counts down to the next key to take, which is key number next.
+	left, next int64
 	stride     int
 	limit      int
 	maxStride  int
@@ -27,7 +28,8 @@ type Sampler struct {
 func (s *Sampler) Reset(stride, limit, maxStride int) {
 	s.stride, s.limit, s.maxStride = max(stride, 1), limit, maxStride
 	s.items, s.keys = s.items[:0], s.keys[:0]
-	s.seen, s.next = 0, int64(1+s.random.Below(s.stride))
+	s.left = int64(1 + s.random.Below(s.stride))
+	s.next = s.left
 }
 
 // Seed makes s choose differently from other samplers that see the same stream.
@@ -35,8 +37,8 @@ func (s *Sampler) Seed(seed uint64) { s.random = random.Stream(0).Fork(seed) }
 
 // Due counts one key, and reports whether the caller must Add it.
 func (s *Sampler) Due() bool {
-	s.seen++
-	return s.seen >= s.next
+	s.left--
+	return s.left <= 0
 }
 
 // Add keeps a copy of prefix and key, joined.
@@ -51,11 +53,12 @@ func (s *Sampler) Add(prefix string, key []byte, tag int64) {
 		}
 		s.items, s.stride = s.items[:half], 2*s.stride
 	}
-	s.next = s.seen + int64(1+s.random.Below(2*s.stride-1))
+	s.left = int64(1 + s.random.Below(2*s.stride-1))
+	s.next += s.left
 }
 
 // Seen is the exact number of keys since Reset.
-func (s *Sampler) Seen() int64 { return s.seen }
+func (s *Sampler) Seen() int64 { return s.next - s.left }
 
 // Items returns the sample, which is valid until the next Add or Reset.
 func (s *Sampler) Items() []Item { return s.items }

@@ -3,8 +3,6 @@ package store
 import (
 	"math"
 	"time"
-
-	"github.com/tidwall/btree"
 )
 
 // Cursor walks an index as it was at one time, and counts what it steps over.
@@ -15,97 +13,70 @@ type Cursor struct {
 	// Entries and Tombstones count what it has met. A seek meets nothing on its way.
 	Entries, Tombstones int
 
-	index      *Index
 	at         time.Duration
 	end        string
 	live, dead position
 	onDead     bool
 }
 
-type position struct {
-	btree.IterG[Entry]
-	valid bool
-}
-
-func (p *position) below(key string) bool { return p.valid && p.Item().Key < key }
-
 // Open readies c for a new scan, at a time or at Latest.
 func (c *Cursor) Open(index *Index, at time.Duration) {
-	c.index, c.at, c.Valid, c.Entries, c.Tombstones = index, at, false, 0, 0
-	c.live.Init(index.live, false)
-	c.dead.Init(index.dead, false)
+	c.live.tree, c.dead.tree, c.at, c.Valid, c.Entries, c.Tombstones = index.live, index.dead, at, false, 0, 0
 }
 
 // Seek moves to the first entry from key on. The cursor stops short of end.
 func (c *Cursor) Seek(key, end string) {
 	c.end = end
-	c.live.valid = c.live.Seek(Entry{Key: key})
-	c.dead.valid = c.dead.Seek(Entry{Key: key, Until: math.MinInt64})
+	c.live.seek(key)
+	c.dead.seek(key)
 	c.settle()
 }
 
 // Next moves to the next entry.
 func (c *Cursor) Next() {
 	if c.onDead {
-		c.dead.valid = c.dead.Next()
+		c.dead.next()
 	} else {
-		c.live.valid = c.live.Next()
+		c.live.next()
 	}
 	c.settle()
 }
 
 // Skip moves on by up to n entries, and returns how many it passed.
-func (c *Cursor) Skip(n int) int {
-	const worthCounting = 200 // finding a rank costs about as much as this many steps
-	passed := 0
-	for ; passed < n && c.Valid && (passed < worthCounting || c.at != Latest); passed++ {
+func (c *Cursor) Skip(n int) (passed int) {
+	if c.at == Latest && c.Valid && n > 0 {
+		passed = c.live.skip(n, c.end)
+		c.Entries += passed - 1
+		c.settle()
+	}
+	for ; passed < n && c.Valid; passed++ {
 		c.Next()
 	}
-	if passed == n || !c.Valid {
-		return passed
-	}
-	here := rank(c.index.live, c.Entry.Key)
-	leap := min(n-passed, rank(c.index.live, c.end)-here)
-	last, _ := c.index.live.GetAt(here + leap - 1)
-	c.live.Seek(last)
-	c.Entries += leap - 1
-	c.Next()
-	return passed + leap
+	return passed
 }
 
 // settle stops on the first entry, living or since deleted, that existed at c's time.
 func (c *Cursor) settle() {
-	for c.live.below(c.end) && c.live.Item().Added > c.at {
-		c.live.valid = c.live.Next()
+	for c.at != Latest && c.live.below(c.end) && c.live.entry().Added > c.at {
+		c.live.next()
 	}
 	until := c.end
 	if c.Valid = c.live.below(c.end); c.Valid {
-		c.Entry = c.live.Item()
+		c.Entry = c.live.entry()
 		until = c.Entry.Key
 	}
-	if c.onDead = c.passTombstones(until); c.onDead {
-		c.Entry, c.Valid = c.dead.Item(), true
+	if c.at == Latest {
+		c.Tombstones += c.dead.skip(math.MaxInt, until)
+	}
+	for c.onDead = false; c.dead.below(until); c.dead.next() {
+		if tombstone := c.dead.entry(); tombstone.Added <= c.at && c.at < tombstone.Until {
+			tombstone.Key = tombstone.Key[:len(tombstone.Key)-deathLen]
+			c.Entry, c.Valid, c.onDead = tombstone, true, true
+			break
+		}
+		c.Tombstones++
 	}
 	if c.Valid {
 		c.Entries++
 	}
-}
-
-// passTombstones reports whether it stopped at one that was alive at c's time.
-func (c *Cursor) passTombstones(until string) bool {
-	const worthCounting = 200
-	for steps := 0; c.dead.below(until); steps++ {
-		tombstone := c.dead.Item()
-		if tombstone.Added <= c.at && c.at < tombstone.Until {
-			return true
-		}
-		if steps == worthCounting && c.at == Latest {
-			c.Tombstones += rank(c.index.dead, until) - rank(c.index.dead, tombstone.Key)
-			c.dead.valid = c.dead.Seek(Entry{Key: until, Until: math.MinInt64})
-			return false
-		}
-		c.Tombstones++
-		c.dead.valid = c.dead.Next()
-	}
-	return false
 }

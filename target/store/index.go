@@ -2,11 +2,9 @@ package store
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
-	"sort"
 	"time"
-
-	"github.com/tidwall/btree"
 
 	"github.com/firedrill/firedrill/target/document"
 	"github.com/firedrill/firedrill/target/keyspace"
@@ -16,9 +14,19 @@ import (
 // scan can count those it passes without visiting each.
 type Index struct {
 	Space      *keyspace.Space
-	live, dead *btree.BTreeG[Entry]
-	deaths     []Entry // oldest first
+	live, dead tree
+	buried     uint64
+	deaths     []death // oldest first
 }
+
+// death is a tombstone's key, and when it was made. One key can be deleted many
+// times, so in the tree of tombstones a number of deathLen bytes follows it.
+type death struct {
+	key string
+	at  time.Duration
+}
+
+const deathLen = 8
 
 // Entry is an index entry, or its tombstone.
 type Entry struct {
@@ -44,12 +52,7 @@ func (s *Store) HasIndexes() bool { return len(s.built) > 0 }
 // Build starts keeping a space's entries. It replays the versions at hand, so
 // the result is as if it had always been kept, as far back as they go.
 func (s *Store) Build(space *keyspace.Space, collections []*keyspace.Collection) *Index {
-	options := btree.Options{NoLocks: true}
-	index := &Index{
-		Space: space,
-		live:  btree.NewBTreeGOptions(func(a, b Entry) bool { return a.Key < b.Key }, options),
-		dead:  btree.NewBTreeGOptions(func(a, b Entry) bool { return a.Key < b.Key || a.Key == b.Key && a.Until < b.Until }, options),
-	}
+	index := &Index{Space: space, live: newTree(), dead: newTree()}
 	for len(s.indexes) <= space.ID {
 		s.indexes = append(s.indexes, nil)
 	}
@@ -63,7 +66,7 @@ func (s *Store) Build(space *keyspace.Space, collections []*keyspace.Collection)
 			}
 		}
 	}
-	slices.SortFunc(index.deaths, func(a, b Entry) int { return cmp.Compare(a.Until, b.Until) })
+	slices.SortFunc(index.deaths, func(a, b death) int { return cmp.Compare(a.at, b.at) })
 	return index
 }
 
@@ -93,25 +96,18 @@ func (v *Version) Content() keyspace.Content {
 // Apply inserts or deletes an entry, in a commit with the given timestamp and end.
 func (x *Index) Apply(row *keyspace.Row, record *Record, at, readyAt time.Duration) {
 	if row.Change == keyspace.Insert {
-		x.live.Set(Entry{string(row.Key), record, at, readyAt})
-	} else if entry, found := x.live.Delete(Entry{Key: string(row.Key)}); found {
-		entry.Until = at
-		x.dead.Set(entry)
-		x.deaths = append(x.deaths, entry)
+		x.live.insert(Entry{string(row.Key), record, at, readyAt})
+	} else if entry, found := x.live.delete(string(row.Key)); found {
+		x.buried++
+		entry.Key, entry.Until = entry.Key+string(binary.BigEndian.AppendUint64(nil, x.buried)), at
+		x.dead.insert(entry)
+		x.deaths = append(x.deaths, death{entry.Key, at})
 	}
 }
 
 func (x *Index) collect(before time.Duration) {
-	for len(x.deaths) > 0 && x.deaths[0].Until < before {
-		x.dead.Delete(x.deaths[0])
-		x.deaths[0], x.deaths = Entry{}, x.deaths[1:]
+	for len(x.deaths) > 0 && x.deaths[0].at < before {
+		x.dead.delete(x.deaths[0].key)
+		x.deaths[0], x.deaths = death{}, x.deaths[1:]
 	}
-}
-
-// rank is the number of entries whose keys are below key.
-func rank(tree *btree.BTreeG[Entry], key string) int {
-	return sort.Search(tree.Len(), func(i int) bool {
-		entry, _ := tree.GetAt(i)
-		return entry.Key >= key
-	})
 }

@@ -40,10 +40,10 @@ type Version struct {
 	Fields           document.Fields
 	Created, Updated time.Duration
 	older            *Version
-	// The number and size of its index entries.
-	Entries, EntriesBytes int32
-	Exists                bool
-	expired               bool
+	// Its storage size, and the number and size of its index entries.
+	Size, Entries, EntriesBytes int32
+	Exists                      bool
+	expired                     bool
 }
 
 type superseded struct {

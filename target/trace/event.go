@@ -59,11 +59,12 @@ type Event struct {
 	// Splits is how many splits took part. It is 0 if the request was turned
 	// away before it reached any.
 	Splits int
-	// Wait is the time in the longest queue, and Bottleneck a row served there.
-	Wait       time.Duration
-	Bottleneck keyspace.Row
-	// Overloaded reports that the request failed because of that queue.
+	// Wait is the time in the longest queue.
+	Wait time.Duration
+	// Overloaded reports that the request failed because of that queue, and
+	// Bottleneck is then one of its rows there.
 	Overloaded bool
+	Bottleneck keyspace.Row
 	// LeaderTrip is what a read spent on being strong.
 	LeaderTrip time.Duration
 

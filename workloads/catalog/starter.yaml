@@ -36,6 +36,14 @@ flows:
           - create: users/*/activity
           - update: users
             set: {orderCount: {increment: 1}}
+  my-orders:
+    rate: 50
+    steps:
+      - get: users
+      - query: orders
+        where: [[customer, "==", {id_of: users}]]
+        order_by: [createdAt desc]
+        limit: 20
 
 gates:                      # the exit code is 1 if any fails; try --scale 5
   - error_rate < 0.1%

@@ -22,12 +22,12 @@ const (
 	PushID ID = "push_id"
 )
 
-const (
-	alphanumerics = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
-	ulidDigits    = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
-	pushIDDigits  = "-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz"
-	autoIDLen     = 20
-	uuidLen       = 36
+const autoIDLen, uuidLen = 20, 36
+
+var (
+	alphanumerics = alphabetOf("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789")
+	ulidDigits    = alphabetOf("0123456789ABCDEFGHJKMNPQRSTVWXYZ")
+	pushIDDigits  = alphabetOf("-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz")
 )
 
 // Traits implements Shape.
@@ -70,26 +70,39 @@ func appendUUID(dst []byte, version, high, low uint64) []byte {
 }
 
 // appendDigits writes n in a base that is a power of two.
-func appendDigits(dst []byte, n uint64, digits string, count int) []byte {
-	width := bits.TrailingZeros(uint(len(digits)))
+func appendDigits(dst []byte, n uint64, digits *alphabet, count int) []byte {
+	width := bits.TrailingZeros64(digits.size)
 	for i := count - 1; i >= 0; i-- {
-		dst = append(dst, digits[n>>(i*width)%uint64(len(digits))])
+		dst = append(dst, digits.characters[n>>(i*width)%digits.size])
 	}
 	return dst
 }
 
-// appendRandom takes ten characters from each draw: it reads the draw as a
-// fraction and peels off one digit with each multiplication.
-func appendRandom(dst []byte, stream *random.Stream, alphabet string, count int) []byte {
-	dst = slices.Grow(dst, count)[:len(dst)+count]
-	for out := dst[len(dst)-count:]; len(out) > 0; {
-		fraction, chunk := stream.Uint64(), out[:min(len(out), 10)]
-		for i := range chunk {
+// alphabet is up to 64 characters, in a form that needs no bounds checks.
+type alphabet struct {
+	characters [64]byte
+	size       uint64
+}
+
+func alphabetOf(characters string) *alphabet {
+	a := &alphabet{size: uint64(len(characters))}
+	copy(a.characters[:], characters)
+	return a
+}
+
+// appendRandom takes eight characters from each draw: it reads the draw as a
+// fraction, and peels off one digit with each multiplication.
+func appendRandom(dst []byte, stream *random.Stream, a *alphabet, count int) []byte {
+	end := len(dst) + count
+	dst = slices.Grow(dst, count+8)
+	for len(dst) < end {
+		fraction := stream.Uint64()
+		next := func() byte {
 			var digit uint64
-			digit, fraction = bits.Mul64(fraction, uint64(len(alphabet)))
-			chunk[i] = alphabet[digit]
+			digit, fraction = bits.Mul64(fraction, a.size)
+			return a.characters[digit%64]
 		}
-		out = out[len(chunk):]
+		dst = append(dst, next(), next(), next(), next(), next(), next(), next(), next())
 	}
-	return dst
+	return dst[:end]
 }
