@@ -49,6 +49,13 @@ type Finding struct {
 	identity string
 }
 
+// forLater turns a fix into advice for a rate that has not been reached.
+func (f *Finding) forLater() {
+	if f.Severity == Note {
+		f.Fix = "This needs no change until the rate nears the ceiling. " + f.Fix
+	}
+}
+
 // Subject is what the finding is about, as in "orders.createdAt".
 func (f Finding) Subject() string {
 	if f.Field == "" {

@@ -52,6 +52,7 @@ func checkSequentialID(s *subject) []Finding {
 	if s.Creates == 0 {
 		f.Fix = "Take the documents in scattered order, or divide the IDs into many ranges and work through them side by side."
 	}
+	f.forLater()
 	for _, e := range busiest.edges {
 		f.Ranges = append(f.Ranges, e.Space.Label())
 	}

@@ -43,6 +43,7 @@ func checkSequentialIndex(s *subject) []Finding {
 			spaces, shards = append(spaces, s.withMirror(e.Space)...), max(shards, s.shardsFor(e))
 		}
 		f.Fix, f.Ranges = s.spreadFix(spaces, shards), labels(spaces)
+		f.forLater()
 		findings = append(findings, f)
 	}
 	return findings

@@ -46,7 +46,7 @@ func charts(s *record.Summary) []chart {
 		lineChart(s, "Starts a second", "value", []string{orange, blue},
 			series{"due", rate(func(b record.Bucket) int64 { return b.OK + b.Failed })},
 			series{"succeeded", rate(func(b record.Bucket) int64 { return b.OK })}),
-		lineChart(s, "Latency in milliseconds", "log", []string{orange, blue},
+		lineChart(s, "Latency in milliseconds", latencyScale(s), []string{orange, blue},
 			series{"p99", func(b record.Bucket) *float64 { return b.P99 }},
 			series{"p50", func(b record.Bucket) *float64 { return b.P50 }}),
 		lineChart(s, "Failures a second", "value", []string{orange, purple, teal, blue}, failures...),
@@ -80,4 +80,19 @@ func lineChart(s *record.Summary, title, scale string, colours []string, lines .
 	}
 	line.Validate()
 	return chart{title, line.JSON()}
+}
+
+// latencyScale is logarithmic only where it has to be, since that hides a steady climb.
+func latencyScale(s *record.Summary) string {
+	const wide = 50
+	lowest, highest := math.Inf(1), 0.0
+	for _, bucket := range s.Timeline {
+		if bucket.P50 != nil && bucket.P99 != nil {
+			lowest, highest = min(lowest, *bucket.P50), max(highest, *bucket.P99)
+		}
+	}
+	if lowest > 0 && highest > wide*lowest {
+		return "log"
+	}
+	return "value"
 }

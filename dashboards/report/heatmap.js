@@ -1,7 +1,7 @@
 "use strict";
 
 // Dark to bright with lightness rising throughout, so that it reads without colour too.
-const heatStops = [[6, 6, 20], [44, 20, 104], [120, 32, 124], [200, 60, 90], [246, 136, 40], [252, 214, 80], [255, 255, 236]];
+const heatStops = [[6, 6, 20], [44, 20, 104], [120, 32, 124], [200, 60, 90], [246, 136, 40], [252, 200, 60], [255, 248, 150]];
 // The colours span this ratio below the busiest cell.
 const heatRange = 100;
 
@@ -38,7 +38,7 @@ class Heatmap {
     Object.assign(this, { map, run });
     const rows = map.bands.flatMap((band) => band.rows);
     const busiest = rows.reduce((most, row) => row.values.reduce((m, _, column) => Math.max(m, this.rate(row, column)), most), 0);
-    // Even traffic is not drawn at full brightness: white is for a row that takes much of a band's load.
+    // Even traffic is not drawn at full brightness: that is for a row that takes much of a band's load.
     const bandPeak = (band) => band.rows[0].values.reduce((m, _, column) => Math.max(m, band.rows.reduce((sum, row) => sum + this.rate(row, column), 0)), 0);
     this.top = Math.max(busiest, ...map.bands.map((band) => bandPeak(band) / 2));
 

@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/firedrill/firedrill/analyzer/billing"
 	"github.com/firedrill/firedrill/analyzer/gate"
 	"github.com/firedrill/firedrill/analyzer/record"
@@ -186,8 +188,8 @@ func Work(s *record.Summary) string {
 		text += ", ending with " + words.Plural(s.Timeline[len(s.Timeline)-1].Splits, "split")
 	}
 	month := s.Billing.Month
-	text += fmt.Sprintf(". Firestore would bill %s for the run, and %s for a month of it, including %s for %s GiB stored",
-		words.Dollars(s.Billing.USD), words.Dollars(month.USD), words.Dollars(month.StorageUSD), words.Number(month.StorageGiB))
+	text += fmt.Sprintf(". Firestore would bill %s for the run, and %s for a month of it, including %s for %s stored",
+		words.Dollars(s.Billing.USD), words.Dollars(month.USD), words.Dollars(month.StorageUSD), humanize.IBytes(uint64(month.StorageGiB*humanize.GiByte)))
 	if month.TTLDeletes > 0 {
 		text += " and " + words.Plural(month.TTLDeletes, "TTL delete")
 	}
