@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/gate"
 	"github.com/firedrill/firedrill/analyzer/record"
 	"github.com/firedrill/firedrill/workloads/scenario"
@@ -24,13 +25,18 @@ type Options struct {
 func Simulate(ctx context.Context, s *scenario.Scenario, options Options) (*record.Run, error) {
 	var gates []gate.Gate
 	for _, expr := range s.Gates {
-		parsed, err := gate.Parse(expr, s.FlowNames())
+		parsed, err := gate.Parse(expr, s.FlowNames(), s.ListenerNames())
 		if err != nil {
 			return nil, err
 		}
 		gates = append(gates, parsed)
 	}
-	recorder := newRecorder(s, options.Progress)
+	recorder := newRecorder(setting{
+		summary: record.Summary{Source: record.Simulated, Name: s.Name, Seed: s.Seed, Warm: s.Warm, Location: s.Location, Paced: true},
+		flows:   s.FlowNames(), listeners: s.ListenerNames(), length: s.Duration, measureAfter: s.MeasureAfter, prices: s.Prices,
+		evidence: evidence.Setting{Indexes: s.Indexes, IndexesGiven: !s.AssumeIndexes},
+	})
+	recorder.progress = options.Progress
 	outcome, err := simulate.Run(ctx, s, options.Memory, recorder)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,9 @@
 package analyzer
 
 import (
+	"cmp"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
@@ -10,69 +13,77 @@ import (
 	"github.com/firedrill/firedrill/analyzer/record"
 	"github.com/firedrill/firedrill/analyzer/rules"
 	"github.com/firedrill/firedrill/keyviz"
+	"github.com/firedrill/firedrill/target/index"
 	"github.com/firedrill/firedrill/target/trace"
 	"github.com/firedrill/firedrill/workloads/flow"
 	"github.com/firedrill/firedrill/workloads/scenario"
 	"github.com/firedrill/firedrill/workloads/simulate"
 )
 
-const (
-	bucketUnit = 10 * time.Second
-	maxBuckets = 720 // two hours of the unit
-	// Significant digits of the histograms.
-	flowDigits, bucketDigits = 3, 2
-)
+// Significant digits of the histograms.
+const flowDigits, bucketDigits = 3, 2
+
+// setting is what is known of a run before it starts.
+type setting struct {
+	summary          record.Summary // its first few fields
+	flows, listeners []string
+	// length is 0 if the run goes on until it is stopped.
+	length, measureAfter time.Duration
+	prices               scenario.Prices
+	evidence             evidence.Setting
+}
 
 // recorder observes a run, and makes its record.
 type recorder struct {
-	scenario *scenario.Scenario
+	setting
 	progress func(time.Duration)
 
-	flows       []tally
-	buckets     []tally
-	splits      []int // at the end of each bucket
-	bucketWidth time.Duration
+	starts   []tally
+	hearings []hearings
+	timeline timeline
 
-	heat     *keyviz.Recorder
-	evidence *evidence.Collector
-	meter    *billing.Meter
-	rows     record.Rows
+	heat      *keyviz.Recorder
+	collector *evidence.Collector
+	meter     *billing.Meter
+	rows      record.Rows
 }
 
-func newRecorder(s *scenario.Scenario, progress func(time.Duration)) *recorder {
+// hearings is what the listeners of one name have heard.
+type hearings struct {
+	record.Listener
+	latency tally
+}
+
+func newRecorder(s setting) *recorder {
 	r := &recorder{
-		scenario:    s,
-		progress:    progress,
-		flows:       newTallies(len(s.Flows), flowDigits),
-		bucketWidth: time.Duration(countOf(bucketUnit*maxBuckets, s.Duration)) * bucketUnit,
-		meter:       billing.NewMeter(len(s.Flows)),
-		heat:        keyviz.NewRecorder(s.Duration),
-		evidence:    evidence.NewCollector(s.Duration, s.Indexes),
+		setting:   s,
+		starts:    make([]tally, len(s.flows)),
+		hearings:  make([]hearings, len(s.listeners)),
+		timeline:  newTimeline(s.length),
+		meter:     billing.NewMeter(len(s.flows) + len(s.listeners)),
+		heat:      keyviz.NewRecorder(s.length),
+		collector: evidence.NewCollector(cmp.Or(s.length, math.MaxInt64/2), s.evidence),
 	}
-	r.buckets = newTallies(countOf(r.bucketWidth, s.Duration), bucketDigits)
-	r.splits = make([]int, len(r.buckets))
+	for i := range r.starts {
+		r.starts[i].digits = flowDigits
+	}
+	for i := range r.hearings {
+		r.hearings[i].latency.digits = flowDigits
+	}
 	return r
 }
 
-// countOf is how many of unit it takes to cover length.
-func countOf(unit, length time.Duration) int { return int((length + unit - 1) / unit) }
-
-func newTallies(count, digits int) []tally {
-	tallies := make([]tally, count)
-	for i := range tallies {
-		tallies[i].digits = digits
-	}
-	return tallies
-}
+// Preloaded implements simulate.Observer.
+func (r *recorder) Preloaded(write *trace.Write) { r.meter.Preloaded(write) }
 
 // Request implements simulate.Observer.
 func (r *recorder) Request(event *trace.Event) {
 	if event.Rehearsal {
-		r.evidence.ObserveEarlier(event, simulate.RehearsalLength)
+		r.collector.ObserveEarlier(event, simulate.RehearsalLength)
 		return
 	}
 	r.heat.Observe(event)
-	r.evidence.Observe(event)
+	r.collector.Observe(event)
 	r.meter.Observe(event)
 	if event.Op == trace.Query && event.Applied() {
 		r.rows.TombstonesSkipped += int64(event.Scan.Tombstones)
@@ -85,61 +96,91 @@ func (r *recorder) Request(event *trace.Event) {
 // Result implements simulate.Observer.
 func (r *recorder) Result(result *flow.Result) {
 	latency := result.End - result.Due
-	r.buckets[result.Due/r.bucketWidth].add(latency, result.Status)
-	if result.Due >= r.scenario.MeasureAfter {
-		r.flows[result.Flow].add(latency, result.Status)
+	r.collector.ObserveStart(result.Flow)
+	r.timeline.at(result.Due).starts.add(latency, result.Status)
+	if result.Due >= r.measureAfter {
+		r.starts[result.Flow].add(latency, result.Status)
+	}
+}
+
+// Heard implements simulate.Observer.
+func (r *recorder) Heard(hearing *flow.Hearing) {
+	h, snapshot := &r.hearings[hearing.Listener], hearing.Snapshot
+	if snapshot == nil {
+		h.Failed, h.Message = h.Failed+1, hearing.Message
+		return
+	}
+	measured := snapshot.Time >= r.measureAfter
+	if snapshot.Polled && measured {
+		h.Polls++
+	}
+	if !snapshot.First && len(snapshot.Changes) > 0 {
+		latency := hearing.Arrives - snapshot.Committed
+		if r.timeline.at(snapshot.Time).deliveries.add(latency, trace.Status{}); measured {
+			h.latency.add(latency, trace.Status{})
+		}
 	}
 }
 
 // Tick implements simulate.Observer.
 func (r *recorder) Tick(now time.Duration, splits int) {
-	r.splits[max(now-1, 0)/r.bucketWidth] = splits
-	if r.progress != nil {
+	if r.timeline.at(max(now-1, 0)).splits = splits; r.progress != nil {
 		r.progress(now)
 	}
 }
 
 func (r *recorder) finish(outcome simulate.Outcome) (*record.Run, error) {
-	s := r.scenario
-	run := &record.Run{
-		Summary: record.Summary{
-			Format: record.Format, Source: record.Simulated, Name: s.Name, Seed: s.Seed, Warm: s.Warm, Location: s.Location,
-			Interrupted:  outcome.Interrupted,
-			Duration:     record.Seconds(outcome.Reached.Seconds()),
-			MeasureAfter: record.Seconds(s.MeasureAfter.Seconds()),
-			Flows:        map[string]record.Stats{},
-			Listeners:    map[string]struct{}{},
-			Timeline:     r.timeline(outcome.Reached),
-			Rows:         r.rows,
-			Billing:      r.meter.Bill(s.FlowNames(), s.Prices, outcome.Reached, outcome.Preloaded),
-			Findings:     rules.Check(r.evidence.Finish(outcome.Reached)),
-			Gates:        []record.Gate{},
-		},
-		Detail: record.Detail{Format: record.Format, Spaces: outcome.Spaces, Heat: r.heat.Finish(outcome.Reached), Histograms: map[string]string{}},
+	seen := r.collector.Finish(outcome.Reached)
+	run := &record.Run{Summary: r.summary, Detail: record.Detail{Format: record.Format, Heat: r.heat.Finish(outcome.Reached), Histograms: map[string]string{}}}
+	run.Detail.Heat.Redact(outcome.Spaces)
+	for _, space := range outcome.Spaces {
+		run.Detail.Spaces = append(run.Detail.Spaces, space.Masked())
 	}
-	total := tally{digits: flowDigits}
-	for i, f := range s.Flows {
-		run.Summary.Flows[f.Name] = r.flows[i].stats()
-		if total.merge(&r.flows[i]); r.flows[i].histogram != nil {
-			encoded, err := r.flows[i].histogram.Encode(hdrhistogram.V2CompressedEncodingCookieBase)
-			if err != nil {
-				return nil, err
-			}
-			run.Detail.Histograms[f.Name] = string(encoded)
+
+	s := &run.Summary
+	s.Format, s.Interrupted = record.Format, outcome.Interrupted
+	s.Duration, s.MeasureAfter = record.Seconds(outcome.Reached.Seconds()), record.Seconds(r.measureAfter.Seconds())
+	if seen.Duration > outcome.Reached {
+		s.DrainedUntil = record.Seconds(seen.Duration.Round(time.Second).Seconds())
+	}
+	s.Timeline, s.Rows, s.Gates = r.timeline.until(outcome.Reached), r.rows, []record.Gate{}
+	s.Billing = r.meter.Bill(slices.Concat(r.flows, r.listeners), r.prices, seen.Duration)
+	s.Findings, s.SkippedRules = rules.Check(seen), rules.Skipped(seen)
+
+	var needed []index.Definition
+	s.Collections = map[string]record.Collection{}
+	for _, c := range seen.Collections {
+		needed, s.Collections[c.ID] = append(needed, c.Needed()...), record.Collection{Writes: c.Writes, Lookups: c.Lookups, Queries: map[string]int64{}}
+		for _, q := range c.Queries {
+			s.Collections[c.ID].Queries[q.Shape] = q.Count + q.Failed
 		}
 	}
-	run.Summary.Total = total.stats()
-	return run, nil
+	run.Indexes = r.evidence.Indexes.With(needed)
+	return run, r.addLatencies(run)
 }
 
-func (r *recorder) timeline(length time.Duration) []record.Bucket {
-	timeline := make([]record.Bucket, countOf(r.bucketWidth, length))
-	for i := range timeline {
-		start, stats := time.Duration(i)*r.bucketWidth, r.buckets[i].stats()
-		timeline[i] = record.Bucket{
-			Start: record.Seconds(start.Seconds()), End: record.Seconds(min(start+r.bucketWidth, length).Seconds()),
-			OK: stats.OK, Failed: stats.Failed, Errors: stats.Errors, P50: stats.Latency.P50, P99: stats.Latency.P99, Splits: r.splits[i],
+func (r *recorder) addLatencies(run *record.Run) error {
+	s, total, tallies := &run.Summary, tally{digits: flowDigits}, map[string]*tally{}
+	s.Flows, s.Listeners = map[string]record.Stats{}, map[string]record.Listener{}
+	for i, name := range r.flows {
+		s.Flows[name], tallies[name] = r.starts[i].stats(), &r.starts[i]
+		total.merge(&r.starts[i])
+	}
+	s.Total = total.stats()
+	for i, name := range r.listeners {
+		h := &r.hearings[i]
+		stats := h.latency.stats()
+		h.Notifications, h.Latency = stats.OK, stats.Latency
+		s.Listeners[name], tallies[name] = h.Listener, &h.latency
+	}
+	for name, t := range tallies {
+		if t.histogram != nil {
+			encoded, err := t.histogram.Encode(hdrhistogram.V2CompressedEncodingCookieBase)
+			if err != nil {
+				return err
+			}
+			run.Detail.Histograms[name] = string(encoded)
 		}
 	}
-	return timeline
+	return nil
 }

@@ -27,6 +27,8 @@ type Heat struct {
 type Layer struct {
 	Space int    `json:"space"`
 	Cells []Cell `json:"cells"`
+	// Labels is set if the keys have been replaced by their ranks, and has the text for each.
+	Labels []string `json:"labels,omitempty"`
 }
 
 // Cell is a layer's traffic in one column. Its keys are in order; a heavy key
@@ -51,6 +53,7 @@ const (
 // Recorder gathers Heat from events.
 type Recorder struct {
 	heat      Heat
+	openEnded bool
 	column    int
 	columnEnd time.Duration
 	layers    []*recording // by space ID
@@ -63,10 +66,15 @@ type recording struct {
 	isIndex bool
 }
 
-// NewRecorder returns a recorder for a run of the given length.
+// NewRecorder returns a recorder for a run of the given length. If that is 0 the
+// columns widen as the run goes on.
 func NewRecorder(length time.Duration) *Recorder {
 	width := columnWidth(length)
-	return &Recorder{heat: Heat{Column: width, Columns: columnsIn(length, width)}, columnEnd: width}
+	r := &Recorder{heat: Heat{Column: width, Columns: columnsIn(length, width)}, columnEnd: width, openEnded: length == 0}
+	if r.openEnded {
+		r.heat.Columns = maxColumns
+	}
+	return r
 }
 
 func columnsIn(length, width time.Duration) int { return max(int((length+width-1)/width), 1) }
@@ -85,11 +93,12 @@ func columnWidth(length time.Duration) time.Duration {
 // Observe counts the rows that a request asked for, whether or not it got
 // them. Work drained after the end counts in the last column.
 func (r *Recorder) Observe(event *trace.Event) {
-	if !event.Offered() {
+	if !event.Offered() || event.Established {
 		return
 	}
-	if event.Start >= r.columnEnd && r.column < r.heat.Columns-1 {
+	if event.Start >= r.columnEnd && (r.column < r.heat.Columns-1 || r.openEnded) {
 		r.closeColumn()
+		r.makeRoom(event.Start)
 		r.column = min(int(event.Start/r.heat.Column), r.heat.Columns-1)
 		r.columnEnd = time.Duration(r.column+1) * r.heat.Column
 	}
@@ -130,7 +139,7 @@ func (r *Recorder) closeColumn() {
 		}
 		share := budgets[layer.isIndex] * float64(total) / float64(totals[layer.isIndex])
 		wanted := min(int(share+0.9), maxCellKeys)
-		layer.layer.Cells = append(layer.layer.Cells, Cell{r.column, total, quantiles(layer.Items(), wanted, r.column)})
+		layer.layer.add(Cell{r.column, total, quantiles(layer.Items(), wanted, r.column)})
 		size := oversampling * max(wanted, 2)
 		layer.Reset(int(total)/size, 4*size, math.MaxInt)
 	}
@@ -162,6 +171,7 @@ func quantiles(items []sample.Item, count, column int) [][]byte {
 // Finish returns the heat of a run that went on for the given time.
 func (r *Recorder) Finish(length time.Duration) *Heat {
 	r.closeColumn()
+	r.makeRoom(length)
 	r.heat.Columns = max(columnsIn(length, r.heat.Column), r.column+1)
 	return &r.heat
 }

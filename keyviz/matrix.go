@@ -147,7 +147,7 @@ func (p *bandPlan) band(columns int) Band {
 			row.Values[points[n].column] += points[n].weight
 			weight += points[n].weight
 		}
-		row.First, row.Last = p.space.KeyText(points[0].key), p.space.KeyText(points[n-1].key)
+		row.First, row.Last = p.layer.keyText(p.space, points[0].key), p.layer.keyText(p.space, points[n-1].key)
 		band.Rows, points, sampled = append(band.Rows, row), points[n:], sampled-weight
 	}
 	if len(band.Rows) == 0 {

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"bytes"
 	"slices"
 	"time"
 
@@ -31,6 +32,15 @@ func (c *call) acquire(l *lock.Lock, mode lock.Mode) bool {
 	return l.Acquire(&c.waiter, mode)
 }
 
+// acquireToRead takes a shared lock, except on the row over which the last
+// attempt was aborted. Sharing that again would only lead to the same abort.
+func (c *call) acquireToRead(l *lock.Lock) bool {
+	if lost := c.transaction.lostOver; lost != nil && lost.Space == l.Row.Space && bytes.Equal(lost.Key, l.Row.Key) {
+		return c.acquire(l, lock.Exclusive)
+	}
+	return c.acquire(l, lock.Shared)
+}
+
 // resumeAt goes through the agenda even for the present, so that one request
 // never runs in the middle of another.
 func (c *call) resumeAt(due time.Duration) {
@@ -48,7 +58,7 @@ func (c *call) try(now time.Duration) {
 	switch t.db.now = now; {
 	case t.ended.Code != trace.OK:
 		r := c.bareResponse(now)
-		r.Status, r.Conflict = t.ended, t.conflict
+		r.Status, r.Conflict, r.Overstayed = t.ended, t.conflict, t.overstayed
 		c.leave(now, r)
 		t.db.respond(c.request, r)
 	case c.request.Op == trace.Commit:
@@ -93,7 +103,8 @@ func (c *call) bareResponse(now time.Duration) *Response {
 func (c *call) leave(now time.Duration, r *Response) {
 	t := c.transaction
 	c.answered, t.calls = true, slices.DeleteFunc(t.calls, func(other *call) bool { return other == c })
-	t.waited += now - c.arrived + r.Wait
+	r.LockWait = now - c.arrived
+	t.waited += r.LockWait + r.Wait
 	if c.announced {
 		r.Phase = trace.Resumed
 	}
@@ -102,7 +113,18 @@ func (c *call) leave(now time.Duration, r *Response) {
 func (c *call) finishRead(now time.Duration, r *Response) {
 	t := c.transaction
 	c.leave(now, r)
-	t.lastUsed, r.Locked = max(t.lastUsed, r.End), len(t.owner.Held())-len(t.ranges)
+	t.lastUsed = max(t.lastUsed, r.End)
+	for held := t.owner.Held(); t.counted < len(held); t.counted++ {
+		if t.locked == nil {
+			t.locked = map[string]int{}
+		}
+		if space := held[t.counted].Row.Space; space.Index == nil {
+			t.locked[space.Collection]++
+		}
+	}
+	if len(r.Rows) > 0 {
+		r.Locked = t.locked[r.Rows[0].Space.Collection]
+	}
 	// Waiting for an earlier commit to end is not this transaction's own time either.
 	t.waited += max(t.db.reading.readyAt-now-r.Wait, 0)
 }

@@ -35,12 +35,16 @@ func (db *Database) commit(now time.Duration, request *Request, c *call) (answer
 	}
 	if r.Code == trace.OK && len(r.Rows) > 0 {
 		outcome := db.cluster.Commit(now, r.Rows, locked)
-		if !r.served(outcome, errOverloaded) && outcome.Bottleneck < len(r.Rows) {
+		if !db.served(r, outcome, errOverloaded) && outcome.Bottleneck < len(r.Rows) {
 			r.Bottleneck = r.Rows[outcome.Bottleneck]
 		} else if r.Overloaded {
 			r.Bottleneck = locked[outcome.Bottleneck-len(r.Rows)]
 		}
 		r.Held = r.End - now - r.Wait
+	}
+	if db.watching != nil && (r.Code == trace.OK || r.Overloaded) {
+		db.capture(writes)
+		db.log(now, r)
 	}
 	if r.Code == trace.OK && !db.rehearsing {
 		db.apply(writes, r.Time, r.End)
@@ -51,7 +55,10 @@ func (db *Database) commit(now time.Duration, request *Request, c *call) (answer
 	if c != nil {
 		c.finishCommit(now, r)
 	}
-	db.respond(request, r)
+	timestamp, end, applied := r.Time, r.End, r.Code == trace.OK
+	if db.respond(request, r); applied && db.watching != nil {
+		db.deliver(now, timestamp, end)
+	}
 	return true
 }
 
@@ -115,21 +122,17 @@ func (db *Database) apply(writes []Write, at, end time.Duration) {
 }
 
 // Load puts a document in place as if it had been there for as long as any read
-// can look back. It is free and unobserved, and returns the bytes that it adds
-// for good, which is none if it expires.
-func (db *Database) Load(write Write) (int64, error) {
+// can look back. It is free and unobserved. What it returns is valid until the next call.
+func (db *Database) Load(write Write) (*trace.Write, error) {
 	writes := []Write{write}
 	db.open(writes)
 	defer db.close(writes)
 	r := db.newResponse(db.options.Start, &Request{})
 	r.Time = db.options.Start - db.options.Retention
 	if db.stage(writes, r); r.Code != trace.OK {
-		return 0, errors.New(r.Message)
+		return nil, errors.New(r.Message)
 	}
 	db.apply(writes, r.Time, r.Time)
 	db.cluster.Load(db.options.Start, r.Rows)
-	if r.Writes[0].Lifetime > 0 {
-		return 0, nil
-	}
-	return int64(r.Writes[0].Growth), nil
+	return &r.Writes[0], nil
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/firedrill/firedrill/target/agenda"
 	"github.com/firedrill/firedrill/target/cluster"
-	"github.com/firedrill/firedrill/target/index"
+	"github.com/firedrill/firedrill/target/document"
 	"github.com/firedrill/firedrill/target/keyspace"
 	"github.com/firedrill/firedrill/target/model"
 	"github.com/firedrill/firedrill/target/query"
@@ -25,7 +25,13 @@ type Options struct {
 	Profile  model.Profile
 	Location model.Location
 	Faults   []model.Fault
-	Indexes  *index.Config
+	// Layout may be shared by databases that run on one clock, and whose events are to be taken together.
+	Layout *keyspace.Layout
+	// Realtime feeds a changelog, which listeners and mobile clients need.
+	Realtime bool
+	// Instant answers every request as soon as it has its locks. The model still
+	// runs, but nothing waits for it and it refuses nothing.
+	Instant bool
 	// AssumeIndexes adds the index that a query lacks, instead of failing it.
 	AssumeIndexes bool
 	Seed          random.Stream
@@ -58,6 +64,7 @@ type Database struct {
 	now         time.Duration
 	collectedAt time.Duration
 	locks       lockTable
+	watching    *watching // nil unless Realtime
 
 	// Scratch space for the request at hand.
 	response Response
@@ -67,7 +74,7 @@ type Database struct {
 
 // New returns an empty database.
 func New(options Options) *Database {
-	layout := keyspace.NewLayout(options.Indexes)
+	layout := options.Layout
 	db := &Database{
 		options:     options,
 		layout:      layout,
@@ -79,14 +86,23 @@ func New(options Options) *Database {
 		locks:       lockTable{ranges: map[*keyspace.Space][]*rangeLock{}},
 		staging:     staging{latest: map[*store.Record]int{}},
 	}
+	if options.Realtime {
+		db.startWatching()
+	}
 	for _, fault := range options.Faults {
-		options.Agenda.At(fault.At, agenda.Func(func(time.Duration) {
-			if db.cluster.Suffer(fault); fault.Kind != model.ZoneLost {
-				db.locks.losses++
-			}
-		}))
+		options.Agenda.At(fault.At, agenda.Func(func(time.Duration) { db.suffer(fault) }))
 	}
 	return db
+}
+
+func (db *Database) suffer(fault model.Fault) {
+	if db.cluster.Suffer(fault); fault.Kind == model.ZoneLost {
+		return
+	}
+	db.locks.losses++
+	for i := 0; db.watching != nil && i < len(db.watching.audiences); i++ {
+		db.sendBackToPolling(fault.At, db.watching.audiences[i])
+	}
 }
 
 // Submit runs a request that arrives at the given time.
@@ -108,21 +124,33 @@ func (db *Database) Submit(now time.Duration, request *Request) {
 // newResponse readies the scratch response.
 func (db *Database) newResponse(now time.Duration, request *Request) *Response {
 	r := &db.response
-	writes, documents, transformed := r.Writes[:0], r.Documents[:0], r.Transformed[:0]
+	writes, documents, previous, transformed := r.Writes[:0], r.Documents[:0], r.Previous[:0], r.Transformed[:0]
 	*r = Response{}
-	r.Writes, r.Documents, r.Transformed = writes, documents, transformed
+	r.Writes, r.Documents, r.Previous, r.Transformed = writes, documents, previous, transformed
 	r.Op, r.Origin, r.Start, r.End, r.Rehearsal = request.Op, request.Origin, now, now, db.rehearsing
 	return r
 }
 
 func (db *Database) respond(request *Request, r *Response) {
-	r.End += db.options.Profile.ClientRoundTrip + request.Origin.Distance
+	r.End = db.modelled(r.Start, r.End+db.options.Profile.ClientRoundTrip+request.Origin.Distance)
 	db.options.Observe(&r.Event)
 	request.Done(r)
 }
 
+// modelled returns the time that the model gives for something, unless answers are instant.
+func (db *Database) modelled(now, at time.Duration) time.Duration {
+	if db.options.Instant {
+		return now
+	}
+	return at
+}
+
 // served copies what the cluster did into r, and reports whether it did the work.
-func (r *Response) served(outcome *cluster.Outcome, overloaded trace.Status) bool {
+func (db *Database) served(r *Response, outcome *cluster.Outcome, overloaded trace.Status) bool {
+	if db.options.Instant {
+		r.Splits = outcome.Participants
+		return true
+	}
 	r.End, r.Splits, r.Wait, r.LeaderTrip = outcome.End, outcome.Participants, outcome.Wait, outcome.LeaderTrip
 	switch outcome.Verdict {
 	case cluster.Overloaded:
@@ -142,6 +170,11 @@ func (db *Database) timestamp(now time.Duration) time.Duration {
 // Collection returns the collections at a pattern such as "users/*/events".
 func (db *Database) Collection(pattern string) *keyspace.Collection {
 	return db.layout.Collection(pattern)
+}
+
+// CollectionOf returns the collection that a document is in.
+func (db *Database) CollectionOf(name document.Name) *keyspace.Collection {
+	return db.layout.CollectionOf(name)
 }
 
 // Discard promises that no name in c is used twice, and that its documents are
@@ -172,5 +205,7 @@ func (db *Database) Splits(now time.Duration) int {
 func (db *Database) Rehearse(now time.Duration, on bool) {
 	db.cluster.Advance(now)
 	db.cluster.Rehearse(on)
-	db.rehearsing = on
+	if db.rehearsing = on; db.watching != nil {
+		db.watching.changelog.Rehearse(now, on)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/firedrill/firedrill/target/document"
 	. "github.com/firedrill/firedrill/target/document/documenttest"
 	"github.com/firedrill/firedrill/target/index"
+	"github.com/firedrill/firedrill/target/keyspace"
 	"github.com/firedrill/firedrill/target/model"
 	"github.com/firedrill/firedrill/target/query"
 	"github.com/firedrill/firedrill/target/trace"
@@ -25,7 +26,7 @@ type harness struct {
 func newHarness(adjust func(*target.Options)) *harness {
 	h := &harness{}
 	options := target.Options{
-		Profile: model.Default(), Location: model.Regional, Indexes: &index.Config{}, AssumeIndexes: true,
+		Profile: model.Default(), Location: model.Regional, Layout: keyspace.NewLayout(&index.Config{}), Realtime: true, AssumeIndexes: true,
 		Epoch: time.Unix(1000, 0), Retention: time.Hour, Agenda: &h.agenda, Observe: func(*trace.Event) {},
 	}
 	if adjust != nil {

@@ -2,6 +2,7 @@ package target_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/firedrill/firedrill/target/document"
 	. "github.com/firedrill/firedrill/target/document/documenttest"
 	"github.com/firedrill/firedrill/target/index/indextest"
+	"github.com/firedrill/firedrill/target/keyspace"
 	"github.com/firedrill/firedrill/target/query"
 	"github.com/firedrill/firedrill/target/trace"
 )
@@ -80,7 +82,7 @@ func TestWhichQueriesNeedAnIndex(t *testing.T) {
 		"an exempt field with a composite": {composites("a b") + exemptA, from(all(a, b)), ""},
 	} {
 		h := newHarness(func(o *target.Options) {
-			o.AssumeIndexes, o.Indexes = false, indextest.Must(test.indexes+"\n_: 0\n"+map[bool]string{true: "indexes: []"}[test.indexes == ""])
+			o.AssumeIndexes, o.Layout = false, keyspace.NewLayout(indextest.Must(cmp.Or(test.indexes, "{}")))
 		})
 		got := h.do(ask(nil, test.query)).Status
 		if want := map[bool]trace.Code{false: trace.FailedPrecondition}[test.missing == ""]; got.Code != want || !strings.HasSuffix(strings.TrimSuffix(got.Message, "."), test.missing) {

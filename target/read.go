@@ -7,7 +7,6 @@ import (
 	"github.com/firedrill/firedrill/target/cluster"
 	"github.com/firedrill/firedrill/target/document"
 	"github.com/firedrill/firedrill/target/keyspace"
-	"github.com/firedrill/firedrill/target/lock"
 	"github.com/firedrill/firedrill/target/query"
 	"github.com/firedrill/firedrill/target/store"
 	"github.com/firedrill/firedrill/target/trace"
@@ -47,12 +46,12 @@ func (db *Database) read(now time.Duration, request *Request, c *call) {
 		r.Scan = db.newScan(request.Query)
 	}
 	if r.Code == trace.OK {
-		if request.Op == trace.Lookup && !db.lookUp(request.Gets, r, locker) || request.Op == trace.Query && !db.query(request.Query, r, locker) {
+		if request.Op == trace.Lookup && !db.lookUp(request.Gets, r, locker) || request.Op == trace.Query && !db.query(request, r, locker) {
 			return
 		}
 	}
-	if r.Code == trace.OK {
-		db.charge(now, r)
+	if r.Code == trace.OK && !request.PlanOnly {
+		db.charge(now, r, c == nil)
 	}
 	if c != nil {
 		c.finishRead(now, r)
@@ -70,8 +69,12 @@ func (db *Database) checkReadTime(now, at time.Duration) trace.Status {
 	return trace.Status{}
 }
 
-func (db *Database) charge(now time.Duration, r *Response) {
+func (db *Database) charge(now time.Duration, r *Response, alone bool) {
 	reading := &db.reading
+	if r.Origin.Established {
+		r.Rows, r.Splits = reading.Rows, 1
+		return
+	}
 	outcome := db.cluster.Read(now, &reading.Read)
 	if r.Rows = reading.Rows; outcome.Bottleneck < len(r.Rows) {
 		r.Bottleneck = r.Rows[outcome.Bottleneck]
@@ -79,10 +82,10 @@ func (db *Database) charge(now time.Duration, r *Response) {
 		span := &reading.Spans[outcome.Bottleneck-len(r.Rows)]
 		r.Bottleneck = keyspace.Row{Space: span.Space, Key: span.From, Change: keyspace.Read}
 	}
-	if !r.served(outcome, errReadOverloaded) {
-		r.Documents = r.Documents[:0]
-	} else if !reading.Stale {
-		r.End = max(r.End, reading.readyAt)
+	if db.served(r, outcome, errReadOverloaded) && !reading.Stale && !db.options.Instant {
+		if r.End = max(r.End, reading.readyAt); r.Mobile && alone && db.watching != nil {
+			r.End = db.awaitChangelog(r.Rows, r.End)
+		}
 	}
 }
 
@@ -92,7 +95,7 @@ func (db *Database) lookUp(gets []Get, r *Response, locker *call) bool {
 		get := &gets[i]
 		record := db.store.Find(get.Collection, get.Name)
 		if locker != nil { // even a document that is not there must stay that way
-			if record = db.store.Open(get.Collection, get.Name); !locker.acquire(db.lockOf(get.Collection, record), lock.Shared) {
+			if record = db.store.Open(get.Collection, get.Name); !locker.acquireToRead(db.lockOf(get.Collection, record)) {
 				return false
 			}
 		}
@@ -124,13 +127,18 @@ func (db *Database) newScan(q *query.Query) *trace.Scan {
 	return scan
 }
 
-func (db *Database) query(q *query.Query, r *Response, locker *call) bool {
+func (db *Database) query(request *Request, r *Response, locker *call) bool {
+	q := request.Query
 	plan, err := db.planner.Plan(q)
 	if missing, ok := errors.AsType[*query.MissingIndex](err); ok {
-		r.Status, r.Scan.MissingIndex = missingIndexStatus(missing.Index), &missing.Index
+		r.Status, r.Scan.MissingIndexes = missingIndexStatus(missing.Indexes[0]), missing.Indexes
 		return true
 	} else if err != nil {
 		r.Status = invalid("%v", err)
+		return true
+	}
+	if request.PlanOnly {
+		r.Indexes = plan.Spaces()
 		return true
 	}
 	reading := &db.reading
@@ -141,13 +149,13 @@ func (db *Database) query(q *query.Query, r *Response, locker *call) bool {
 	for i := range result.Matches {
 		match := &result.Matches[i]
 		collection := db.layout.CollectionOf(match.Name)
-		if locker != nil && !locker.acquire(db.lockOf(collection, match.Record), lock.Shared) {
+		if locker != nil && !locker.acquireToRead(db.lockOf(collection, match.Record)) {
 			return false
 		}
 		reading.readyAt = max(reading.readyAt, match.ReadyAt)
 		reading.addRow(collection, match.Name)
 		d := r.addDocument(match.Name, match.Record.At(reading.at))
-		if d.Exists, d.Distance = true, match.Distance; q.Select != nil {
+		if d.Exists, d.Position, d.Distance = true, match.Position, match.Distance; q.Select != nil {
 			start := len(reading.fields)
 			reading.fields = document.AppendSelected(reading.fields, d.Fields, q.Select)
 			d.Fields = reading.fields[start:]

@@ -7,6 +7,7 @@ import (
 	"github.com/firedrill/firedrill/target/keyspace"
 	"github.com/firedrill/firedrill/target/query"
 	"github.com/firedrill/firedrill/target/trace"
+	"github.com/firedrill/firedrill/target/watch"
 )
 
 // Request is one call to the database. It must not change until Done is called.
@@ -19,6 +20,8 @@ type Request struct {
 	// Gets is the documents to look up. There is at least one.
 	Gets  []Get
 	Query *query.Query
+	// PlanOnly has a query planned and not run.
+	PlanOnly bool
 
 	// Transaction is the one that a read is part of, or that a commit ends.
 	Transaction *Transaction
@@ -81,19 +84,17 @@ type Response struct {
 	Time time.Duration
 	// Documents has one for each get or write, or a query's results.
 	Documents []Document
+	// Previous has the document before each write, if Options.Realtime is set.
+	// Its fields are valid only if there is a Retention.
+	Previous []Document
 	// Transformed is the result of each transform of each write, in order.
 	Transformed []document.Value
 	Aggregates  []document.Value
 	// Position is the place of a query's last result, for query.Query.After.
 	Position string
+	// Indexes is those that a query uses.
+	Indexes []*keyspace.Space
 }
 
 // Document is a document as a request found or left it.
-type Document struct {
-	Name   document.Name
-	Exists bool
-	// Fields and the times are unset where the database does not keep the document.
-	Fields           document.Fields
-	Created, Updated time.Duration
-	Distance         float64 // in a nearest-neighbour search
-}
+type Document = watch.Document

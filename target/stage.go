@@ -89,6 +89,9 @@ func (db *Database) stageWrite(writes []Write, i int, r *Response) (size int) {
 	if write.Condition != Always && !db.rehearsing { // a rehearsal stores nothing to meet one with
 		db.checkCondition(write, before, r)
 	}
+	if db.watching != nil {
+		r.Previous = append(r.Previous, Document{Name: write.Name, Exists: before.Exists, Fields: before.Fields})
+	}
 	after, start := &staged.after, len(s.mutation.Rows)
 	*after = *before
 	if write.Kind == Verify {
@@ -154,7 +157,7 @@ func (db *Database) measure(write *Write, before *store.Version, staged *stagedW
 	if observed.Entries = int(after.Entries); observed.Entries > document.MaxEntries/2 {
 		observed.Widest = db.widestFields(write, after)
 	}
-	observed.Growth = int(rows[0].Growth + entriesBytes)
+	observed.Size, observed.Growth = int(after.Size), int(rows[0].Growth+entriesBytes)
 	if staged.expiresAt = agenda.Never; write.Collection.TTLField() != nil {
 		staged.expiresAt, observed.Lifetime = db.expiry(write, before, after, r.Time)
 	}

@@ -34,10 +34,15 @@ type Transaction struct {
 	ranges []*rangeLock
 	calls  []*call // those that are waiting
 	losses int
+	// locked counts its locks on documents, by collection ID, as far as counted of all that it holds.
+	locked  map[string]int
+	counted int
 
 	// ended is what any further request gets, and conflict the row to blame.
-	ended    trace.Status
-	conflict *keyspace.Row
+	ended      trace.Status
+	conflict   *keyspace.Row
+	overstayed bool
+	lostOver   *keyspace.Row // the conflict of the attempt before
 
 	began, lastUsed, lockedAt time.Duration
 	waited                    time.Duration // for locks and in queues, since lockedAt
@@ -65,7 +70,7 @@ func (db *Database) begin(now time.Duration, kind TransactionKind, retries *Tran
 	if t.owner.Age, t.owner.Wounded = db.locks.ages, t.wounded; retries != nil {
 		// They swap, so that no two owners ever have the same age.
 		retries.Rollback(now)
-		t.owner.Age, retries.owner.Age = retries.owner.Age, t.owner.Age
+		t.owner.Age, retries.owner.Age, t.lostOver = retries.owner.Age, t.owner.Age, retries.conflict
 	}
 	t.Run(now)
 	return t
@@ -75,6 +80,14 @@ func (db *Database) begin(now time.Duration, kind TransactionKind, retries *Tran
 func (t *Transaction) Rollback(now time.Duration) {
 	t.db.now = now
 	t.end(errExpired, nil)
+}
+
+// Ended reports whether t has committed, been rolled back or expired.
+func (t *Transaction) Ended() bool { return t.ended.Code != trace.OK }
+
+// ReadTime returns the time that a read-only transaction sees.
+func (t *Transaction) ReadTime() (at time.Duration, readOnly bool) {
+	return t.readTime, t.kind == ReadOnly
 }
 
 // Run ends t if a deadline has passed, and otherwise looks again when one could have.
@@ -88,6 +101,9 @@ func (t *Transaction) Run(now time.Duration) {
 	switch {
 	case now >= loses && len(t.calls) > 0:
 		t.end(errContention, t.calls[0].blockedOn)
+	case now >= loses && len(t.owner.Held()) > 0:
+		t.overstayed = true
+		t.end(errLockDeadline, &t.owner.Held()[0].Row)
 	case now >= loses:
 		t.end(errLockDeadline, nil)
 	case now >= expires:

@@ -6,7 +6,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/firedrill/firedrill/target/keyspace"
 	"github.com/firedrill/firedrill/target/trace"
 	"github.com/firedrill/firedrill/workloads/scenario"
 )
@@ -43,8 +42,8 @@ type Month struct {
 	// as in the steady state. They are not among Deletes.
 	TTLDeletes int64 `json:"ttl_deletes"`
 	// StorageGiB is documents and index entries: expiring ones at their steady
-	// state, and the others at their average over the first month. For a flow
-	// that deletes, it is below 0.
+	// state, and the others at their average over the first month. A flow's is
+	// what it adds, whatever other flows delete.
 	StorageGiB float64 `json:"storage_gib"`
 	StorageUSD float64 `json:"storage_usd"`
 	USD        float64 `json:"usd"`
@@ -52,19 +51,29 @@ type Month struct {
 
 // Meter adds up what each flow uses.
 type Meter struct {
-	flows      []usage
-	ttlDeletes int64
+	flows       []usage
+	collections []storage // by space ID
+	ttlDeletes  int64
 }
 
 type usage struct {
 	reads, writes, deletes int64
-	expiring               int64 // documents made that will expire, less those deleted first
-	// byteSeconds is bytes stored, times how long they stay on average.
-	byteSeconds float64
+	storage
 }
 
 // NewMeter returns a meter for the given number of flows.
 func NewMeter(flows int) *Meter { return &Meter{flows: make([]usage, flows)} }
+
+func (m *Meter) collection(write *trace.Write) *storage {
+	id := write.Rows[0].Space.ID
+	for len(m.collections) <= id {
+		m.collections = append(m.collections, storage{})
+	}
+	return &m.collections[id]
+}
+
+// Preloaded adds a document that was there before the run.
+func (m *Meter) Preloaded(write *trace.Write) { m.collection(write).preload(write) }
 
 // Observe adds a request.
 func (m *Meter) Observe(event *trace.Event) {
@@ -76,40 +85,34 @@ func (m *Meter) Observe(event *trace.Event) {
 	u := &m.flows[event.Flow]
 	u.reads, u.writes, u.deletes = u.reads+int64(reads), u.writes+int64(writes), u.deletes+int64(deletes)
 	for i := range writes + deletes {
-		write, stays := &event.Writes[i], month/2
-		if write.Lifetime > 0 {
-			if stays = write.Lifetime; write.Rows[0].Change == keyspace.Insert {
-				u.expiring++
-			} else if write.Rows[0].Change == keyspace.Delete {
-				u.expiring--
-			}
-		}
-		u.byteSeconds += float64(write.Growth) * float64(stays) * 1e-9
+		u.add(&event.Writes[i])
+		m.collection(&event.Writes[i]).add(&event.Writes[i])
 	}
 }
 
-// Bill prices a run of the given length that began with stored bytes that do not expire.
-func (m *Meter) Bill(names []string, prices scenario.Prices, length time.Duration, stored int64) Bill {
-	bill := Bill{TTLDeletes: m.ttlDeletes, Flows: map[string]Charges{}}
-	seconds := max(length.Seconds(), 1e-3)
-	total := usage{byteSeconds: float64(stored) * seconds}
+// Bill prices a run of the given length.
+func (m *Meter) Bill(names []string, prices scenario.Prices, length time.Duration) Bill {
+	bill, seconds := Bill{TTLDeletes: m.ttlDeletes, Flows: map[string]Charges{}}, max(length.Seconds(), 1e-3)
+	var total usage
 	for i, u := range m.flows {
-		bill.Flows[names[i]] = u.charges(prices, seconds, 0)
-		total = usage{total.reads + u.reads, total.writes + u.writes, total.deletes + u.deletes, total.expiring + u.expiring, total.byteSeconds + u.byteSeconds}
+		bill.Flows[names[i]] = u.charges(prices, seconds, u.meanBytes(seconds), 0)
+		total.reads, total.writes, total.deletes = total.reads+u.reads, total.writes+u.writes, total.deletes+u.deletes
 	}
-	total.expiring, total.byteSeconds = max(total.expiring, 0), max(total.byteSeconds, 0)
-	bill.Charges = total.charges(prices, seconds, m.ttlDeletes)
+	stored := 0.0
+	for _, c := range m.collections {
+		stored, total.expiring = stored+c.meanBytes(seconds), total.expiring+max(c.expiring, 0)
+	}
+	bill.Charges = total.charges(prices, seconds, stored, m.ttlDeletes)
 	return bill
 }
 
-func (u usage) charges(prices scenario.Prices, seconds float64, ttlDeletes int64) Charges {
+func (u usage) charges(prices scenario.Prices, seconds, stored float64, ttlDeletes int64) Charges {
 	price := func(reads, writes, deletes int64) float64 {
 		return (float64(reads)*prices.Reads + float64(writes)*prices.Writes + float64(deletes)*prices.Deletes) / operationsPerPrice
 	}
 	monthly := func(count int64) int64 { return int64(math.Round(float64(count) * month.Seconds() / seconds)) }
-	m := Month{Reads: monthly(u.reads), Writes: monthly(u.writes), Deletes: monthly(u.deletes), TTLDeletes: monthly(u.expiring)}
-	storage := u.byteSeconds / seconds / bytesPerGiB
-	m.StorageGiB, m.StorageUSD = round(storage), round(storage*prices.Storage)
+	m := Month{Reads: monthly(u.reads), Writes: monthly(u.writes), Deletes: monthly(u.deletes), TTLDeletes: monthly(max(u.expiring, 0))}
+	m.StorageGiB, m.StorageUSD = round(stored/bytesPerGiB), round(stored/bytesPerGiB*prices.Storage)
 	m.USD = round(price(m.Reads, m.Writes, m.Deletes+m.TTLDeletes) + m.StorageUSD)
 	return Charges{u.reads, u.writes, u.deletes + ttlDeletes, round(price(u.reads, u.writes, u.deletes+ttlDeletes)), m}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/firedrill/firedrill/target/index"
 	"github.com/firedrill/firedrill/target/keyspace"
 	"github.com/firedrill/firedrill/target/trace"
 )
@@ -18,8 +17,12 @@ type Collector struct {
 	spaces      []*space // by ID
 	active      []*space
 	queries     map[string]*Query
-	window      int
-	windowEnd   time.Duration
+	listened    map[string]*Listened
+	starts      []int64
+	// drainedUntil is the last request, if that was over longDrain after the end.
+	drainedUntil time.Duration
+	window       int
+	windowEnd    time.Duration
 }
 
 type collection struct {
@@ -38,12 +41,16 @@ type space struct {
 	written, read crowdSampler
 }
 
+// longDrain is how far past its end a run's work must go to count as more of the run.
+const longDrain = time.Minute
+
 // NewCollector returns a collector for a run of the given length.
-func NewCollector(length time.Duration, indexes *index.Config) *Collector {
+func NewCollector(length time.Duration, setting Setting) *Collector {
 	return &Collector{
-		evidence:    Evidence{Duration: length, Indexes: indexes},
+		evidence:    Evidence{Duration: length, Setting: setting, Starts: map[int]int64{}},
 		collections: map[string]*collection{},
 		queries:     map[string]*Query{},
+		listened:    map[string]*Listened{},
 		windowEnd:   Window,
 	}
 }
@@ -74,21 +81,26 @@ func (c *Collector) Observe(event *trace.Event) {
 	if event.Flow == trace.TTL {
 		return // the application has no say in those
 	}
+	if event.Start >= c.evidence.Duration+longDrain {
+		c.drainedUntil = event.Start + 1
+	}
+	if event.Listening != 0 || event.Delivery != nil {
+		c.observeListening(event)
+	}
 	if event.Code != trace.OK {
 		c.observeFailure(event)
 	}
 	for i := range event.Writes {
 		write := &event.Writes[i]
-		if of := c.space(write.Rows[0].Space).collection; write.Entries > of.MostEntries {
+		of := c.space(write.Rows[0].Space).collection
+		if of.Largest = max(of.Largest, write.Size); write.Entries > of.MostEntries {
 			of.MostEntries, of.Widest = write.Entries, write.Widest
 		}
 	}
 	if !event.Offered() {
 		return
 	}
-	for event.Start >= c.windowEnd && c.windowEnd < c.evidence.Duration {
-		c.closeWindow(false)
-	}
+	c.advance(event.Start)
 	// A resumed commit was counted when it came.
 	fresh := c.countsInRates(event) && event.Phase != trace.Resumed
 	if fresh {
@@ -97,7 +109,12 @@ func (c *Collector) Observe(event *trace.Event) {
 			if of.count(event.Start); of != last {
 				of.Requests++
 			}
-			last = of
+			if last = of; of.MainLead == 0 {
+				of.MainFlow = event.Flow
+			}
+			if of.MainLead++; of.MainFlow != event.Flow {
+				of.MainLead -= 2
+			}
 		})
 	}
 	if event.Op == trace.Commit {
@@ -107,10 +124,24 @@ func (c *Collector) Observe(event *trace.Event) {
 	}
 }
 
-// countsInRates leaves out a retry, which is the same demand again, and work
-// that drains after the end, which has no time to be a rate over.
+func (c *Collector) advance(now time.Duration) {
+	for now >= c.windowEnd && c.windowEnd < max(c.evidence.Duration, c.drainedUntil) {
+		c.closeWindow(false)
+	}
+}
+
+// ObserveStart counts a start of a flow.
+func (c *Collector) ObserveStart(flow int) {
+	for len(c.starts) <= flow {
+		c.starts = append(c.starts, 0)
+	}
+	c.starts[flow]++
+}
+
+// countsInRates leaves out a retry, which is the same demand again, a poll that
+// the client did not ask for, and a short drain after the end, which has no time to be a rate over.
 func (c *Collector) countsInRates(event *trace.Event) bool {
-	return !event.Retry && event.Start < c.evidence.Duration
+	return !event.Retry && !event.Established && event.Listening != trace.Repoll && (event.Start < c.evidence.Duration || c.drainedUntil > 0)
 }
 
 func (c *collection) count(at time.Duration) {
@@ -128,9 +159,9 @@ func (c *Collector) observeFailure(event *trace.Event) {
 		c.space(event.Bottleneck.Space).overloaded(event)
 	case event.Conflict != nil:
 		c.space(event.Conflict.Space).collection.conflict(event)
-	case event.Op == trace.Query && event.Scan.MissingIndex != nil:
+	case event.Op == trace.Query && event.Scan.MissingIndexes != nil:
 		q := c.query(event.Scan)
-		q.MissingIndex, q.Failed = event.Scan.MissingIndex, q.Failed+1
+		q.MissingIndexes, q.Failed = event.Scan.MissingIndexes, q.Failed+1
 	}
 }
 
@@ -151,7 +182,9 @@ func (s *space) overloaded(event *trace.Event) {
 // conflict keeps the row with the majority of conflicts, if there is one, by Boyer and Moore's vote.
 func (c *collection) conflict(event *trace.Event) {
 	if c.Conflicts++; !event.WillRetry {
-		c.Lost++
+		if c.Lost++; event.Overstayed {
+			c.Overstayed++
+		}
 	}
 	switch row := event.Conflict; {
 	case c.contendedLead == 0:
@@ -212,6 +245,9 @@ func (c *Collector) closeWindow(last bool) {
 		}
 		of.inWindow, of.burst, of.missing = 0, 0, 0
 	}
+	for _, l := range c.listened {
+		l.closeWindow(c.window)
+	}
 	c.window++
 	c.windowEnd += Window
 }
@@ -219,7 +255,10 @@ func (c *Collector) closeWindow(last bool) {
 // Finish returns the evidence of a run that went on for the given time.
 func (c *Collector) Finish(length time.Duration) *Evidence {
 	c.closeWindow(true)
-	c.evidence.Duration = length
+	c.evidence.Duration = max(length, c.drainedUntil)
+	for flow, starts := range c.starts {
+		c.evidence.Starts[flow] = starts
+	}
 	for _, id := range slices.Sorted(maps.Keys(c.collections)) {
 		c.evidence.Collections = append(c.evidence.Collections, &c.collections[id].Collection)
 	}

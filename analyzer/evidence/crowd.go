@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/firedrill/firedrill/target/sample"
 )
@@ -40,7 +41,19 @@ type Crowd struct {
 type HotDocument struct {
 	Key        []byte
 	Operations Series
-	total      float64
+	// Held is the time for which Commits kept it locked, since it was seen to be busy.
+	Held    time.Duration
+	Commits int64
+	total   float64
+}
+
+func (c *Crowd) addHold(key []byte, held time.Duration) {
+	for _, h := range c.Hot {
+		if bytes.Equal(h.Key, key) {
+			h.Held, h.Commits = h.Held+held, h.Commits+1
+			return
+		}
+	}
 }
 
 type crowdSampler struct {

@@ -53,6 +53,8 @@ func (c *Collector) observeRows(documents *space, rows []keyspace.Row, at time.D
 	change := rows[0].Change
 	if documents.collection.Writes++; change == keyspace.Insert {
 		documents.collection.Creates++
+	} else if change == keyspace.Delete {
+		documents.collection.Deletes++
 	}
 	if fresh && (change == keyspace.Update || change == keyspace.Insert && documents.trackers.byStream[documentWrites] != nil) {
 		documents.track(documentWrites, rows[0].Key, at)

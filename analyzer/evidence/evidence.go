@@ -13,9 +13,20 @@ import (
 // Evidence is what was observed in a run.
 type Evidence struct {
 	Duration time.Duration
-	Indexes  *index.Config
+	Setting
+	// Starts counts those of each flow, where that is known.
+	Starts map[int]int64
 	// Collections is by collection ID, in order.
 	Collections []*Collection
+}
+
+// Setting is what events do not say of themselves.
+type Setting struct {
+	Indexes *index.Config
+	// IndexesGiven says that Indexes is the user's, and not just the automatic ones.
+	IndexesGiven bool
+	// Unpaced says that the traffic's rate means nothing, as with a test suite's.
+	Unpaced bool
 }
 
 // Collection is the traffic of one collection group.
@@ -25,6 +36,9 @@ type Collection struct {
 	// the most in any one second, and Requests the calls that they came in.
 	Operations, Burst Series
 	Requests          int64
+	// MainFlow is the flow that made most of the operations, and MainLead by how many more than the rest.
+	MainFlow int
+	MainLead int64
 	// Earlier is the operations a second that it had long carried before the run.
 	Earlier float64
 
@@ -37,12 +51,15 @@ type Collection struct {
 	Writing
 	Reading
 	Locking
+	Listened []*Listened
 }
 
 // Writing is what is known of a collection's writes.
 type Writing struct {
 	// Writes counts the documents that reached their splits, and Creates the new ones.
 	Writes, Creates int64
+	Deletes         int64
+	Largest         int // the size of the largest document
 	// The document with most index entries, counting writes refused for it.
 	MostEntries int
 	Widest      []trace.FieldEntries
@@ -82,9 +99,10 @@ type Query struct {
 	MostSkipped              int
 	// Tombstones is for each window the most that one query stepped over.
 	Tombstones Series
-	// MissingIndex is what Failed queries lacked.
-	MissingIndex *index.Definition
-	Failed       int64
+	Aggregates bool
+	// MissingIndexes is what Failed queries lacked.
+	MissingIndexes []index.Definition
+	Failed         int64
 }
 
 // Locking is what is known of the locks on a collection's documents.
@@ -98,6 +116,8 @@ type Locking struct {
 	// those that were not tried again. Contended is a row over which many did.
 	Conflicts, Lost int64
 	Contended       keyspace.Row
+	// Overstayed is those of Lost whose own transaction passed the lock deadline.
+	Overstayed int64
 }
 
 // Space is the traffic of one collection's documents, or of one index.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/firedrill/firedrill/target/index"
 	"github.com/firedrill/firedrill/target/keyspace"
 	"github.com/firedrill/firedrill/target/trace"
 )
@@ -21,6 +22,7 @@ func (c *Collector) observeCommit(event *trace.Event, fresh bool) {
 		if event.Applied() {
 			documents.collection.Held += event.Held
 			documents.collection.Commits++
+			documents.Written.addHold(rows[0].Key, event.Held)
 		}
 	}
 	if len(event.Writes) > LargeCommit && event.Splits > 0 {
@@ -47,7 +49,7 @@ func (c *Collector) observeRead(event *trace.Event, fresh bool) {
 		return
 	}
 	of.MostLocked = max(of.MostLocked, event.Locked)
-	if !event.Stale && event.Locked == 0 && !event.Mobile {
+	if !event.Stale && event.Locked == 0 && !event.Mobile && event.Listening == 0 {
 		of.StrongReads++
 		of.LeaderTrips += event.LeaderTrip
 	}
@@ -72,7 +74,7 @@ func (c *Collector) observeQuery(event *trace.Event) {
 	q := c.query(scan)
 	q.Count++
 	q.Returned += int64(len(event.Rows))
-	if scan.Kind != trace.Aggregates {
+	if q.Aggregates = scan.Kind == trace.Aggregates; !q.Aggregates {
 		q.Skipped, q.MostSkipped = q.Skipped+int64(scan.Skipped), max(q.MostSkipped, scan.Skipped)
 	}
 	if scan.Tombstones > 0 {
@@ -93,4 +95,18 @@ func (c *Collector) query(scan *trace.Scan) *Query {
 		c.queries[q.Shape], of.Queries = q, append(of.Queries, q)
 	}
 	return q
+}
+
+// Needed returns the indexes that the collection's queries lacked, or had assumed.
+func (c *Collection) Needed() []index.Definition {
+	var needed []index.Definition
+	for _, q := range c.Queries {
+		needed = append(needed, q.MissingIndexes...)
+		for _, space := range q.Spaces {
+			if space.Assumed {
+				needed = append(needed, *space.Index)
+			}
+		}
+	}
+	return needed
 }

@@ -19,7 +19,7 @@ import (
 // Gate is one condition.
 type Gate struct {
 	expr      string
-	flow      string // empty for the whole run
+	subject   string // a flow or a listener; empty for the whole run
 	metric    metric
 	operator  string
 	threshold float64
@@ -27,14 +27,14 @@ type Gate struct {
 
 var form = regexp.MustCompile(`^\s*(.+?)\s*(<=|>=|==|!=|<|>)\s*(\$?)([0-9][0-9_]*(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?|\.[0-9]+)\s*(\S*)\s*$`)
 
-// Parse reads a gate on a run that has the given flows.
-func Parse(expr string, flows []string) (Gate, error) {
+// Parse reads a gate on a run that has the given flows and listeners.
+func Parse(expr string, flows, listeners []string) (Gate, error) {
 	match := form.FindStringSubmatch(expr)
 	if match == nil {
 		return Gate{}, fmt.Errorf("gate %q: expected a metric, one of < <= > >= == != and a value, as in \"p99 < 250ms\"", expr)
 	}
 	gate := Gate{expr: strings.TrimSpace(expr), operator: match[2]}
-	err := gate.resolve(match[1], flows)
+	err := gate.resolve(match[1], flows, listeners)
 	if err == nil {
 		number, _ := strconv.ParseFloat(strings.ReplaceAll(match[4], "_", ""), 64)
 		gate.threshold, err = gate.metric.unit.convert(number, match[3]+match[5])
@@ -45,24 +45,33 @@ func Parse(expr string, flows []string) (Gate, error) {
 	return gate, nil
 }
 
-func (g *Gate) resolve(name string, flows []string) error {
+func (g *Gate) resolve(name string, flows, listeners []string) error {
 	var known bool
 	if g.metric, known = runMetrics[name]; known {
 		return nil
+	}
+	for _, listener := range listeners {
+		if rest, ok := strings.CutPrefix(name, listener+"."); ok {
+			if g.metric, known = listenerMetrics[rest]; !known {
+				return fmt.Errorf("a listener has no metric %q; %s", rest, input.Suggest(rest, slices.Sorted(maps.Keys(listenerMetrics))))
+			}
+			g.subject = listener
+			return nil
+		}
 	}
 	// A flow's name may hold dots; a metric's does not, except for errors.CODE.
 	name, flowNames := strings.TrimPrefix(name, "total."), slices.Sorted(maps.Keys(flowMetrics))
 	for _, flow := range append([]string{""}, flows...) {
 		if rest, ok := strings.CutPrefix(name, flow+"."); ok || flow == "" {
 			if g.metric, known = flowMetrics[rest]; known {
-				g.flow = flow
+				g.subject = flow
 				return nil
 			}
 		}
 	}
 	dot := strings.LastIndex(name, ".")
 	if _, ok := flowMetrics[name[dot+1:]]; ok && input.Nearest(name, slices.Collect(maps.Keys(runMetrics))) == "" {
-		return fmt.Errorf("there is no flow %q; %s", name[:dot], input.Suggest(name[:dot], flows))
+		return fmt.Errorf("there is no flow or listener %q; %s", name[:dot], input.Suggest(name[:dot], slices.Concat(flows, listeners)))
 	}
 	if dot >= 0 && slices.Contains(flows, name[:dot]) {
 		name = name[dot+1:]
@@ -77,11 +86,7 @@ func (g *Gate) resolve(name string, flows []string) error {
 
 // Judge evaluates the gate. One whose metric has no data fails.
 func (g Gate) Judge(summary *record.Summary) record.Gate {
-	stats := summary.Total
-	if g.flow != "" {
-		stats = summary.Flows[g.flow]
-	}
-	result := record.Gate{Expr: g.expr, Value: g.metric.read(summary, &stats)}
+	result := record.Gate{Expr: g.expr, Value: g.metric.read(summary, g.subject)}
 	if result.Value != nil {
 		less, equal := *result.Value < g.threshold, *result.Value == g.threshold
 		result.Passed = map[string]bool{"<": less, "<=": less || equal, "==": equal, "!=": !equal, ">=": !less, ">": !less && !equal}[g.operator]
@@ -91,7 +96,7 @@ func (g Gate) Judge(summary *record.Summary) record.Gate {
 
 // ValueText writes the value of a judged gate with its unit.
 func ValueText(summary *record.Summary, judged record.Gate) string {
-	gate, err := Parse(judged.Expr, slices.Collect(maps.Keys(summary.Flows)))
+	gate, err := Parse(judged.Expr, slices.Collect(maps.Keys(summary.Flows)), slices.Collect(maps.Keys(summary.Listeners)))
 	if judged.Value == nil || err != nil {
 		return "no data"
 	}

@@ -12,7 +12,7 @@ import (
 
 type metric struct {
 	unit *unit
-	read func(*record.Summary, *record.Stats) *float64
+	read func(s *record.Summary, subject string) *float64
 }
 
 type unit struct {
@@ -39,37 +39,66 @@ func (u *unit) convert(number float64, suffix string) (float64, error) {
 	return strconv.ParseFloat(strconv.FormatFloat(number*factor, 'g', 15, 64), 64)
 }
 
-func ofStats(u *unit, read func(*record.Stats) *float64) metric {
-	return metric{u, func(_ *record.Summary, s *record.Stats) *float64 { return read(s) }}
+func statsOf(s *record.Summary, flow string) *record.Stats {
+	if flow == "" {
+		return &s.Total
+	}
+	return new(s.Flows[flow])
 }
+
+func ofStats(u *unit, read func(*record.Stats) *float64) metric {
+	return metric{u, func(s *record.Summary, flow string) *float64 { return read(statsOf(s, flow)) }}
+}
+
+func ofListener(u *unit, read func(record.Listener) *float64) metric {
+	return metric{u, func(s *record.Summary, name string) *float64 { return read(s.Listeners[name]) }}
+}
+
+var latencies = map[string]func(record.Latency) *float64{
+	"mean": func(l record.Latency) *float64 { return l.Mean },
+	"p50":  func(l record.Latency) *float64 { return l.P50 },
+	"p90":  func(l record.Latency) *float64 { return l.P90 },
+	"p99":  func(l record.Latency) *float64 { return l.P99 },
+	"max":  func(l record.Latency) *float64 { return l.Max },
+}
+
+var listenerMetrics = func() map[string]metric {
+	metrics := map[string]metric{
+		"notifications": ofListener(count, func(l record.Listener) *float64 { return new(float64(l.Notifications)) }),
+		"polls":         ofListener(count, func(l record.Listener) *float64 { return new(float64(l.Polls)) }),
+		"failed":        ofListener(count, func(l record.Listener) *float64 { return new(float64(l.Failed)) }),
+	}
+	for name, read := range latencies {
+		metrics[name] = ofListener(latency, func(l record.Listener) *float64 { return read(l.Latency) })
+	}
+	return metrics
+}()
 
 func statsCount(read func(*record.Stats) int64) metric {
 	return ofStats(count, func(s *record.Stats) *float64 { return new(float64(read(s))) })
 }
 
 func ofRun[T int | int64 | float64](u *unit, read func(*record.Summary) T) metric {
-	return metric{u, func(s *record.Summary, _ *record.Stats) *float64 { return new(float64(read(s))) }}
+	return metric{u, func(s *record.Summary, _ string) *float64 { return new(float64(read(s))) }}
 }
 
 // flowMetrics can be asked of one flow, or of all together.
 var flowMetrics = func() map[string]metric {
 	metrics := map[string]metric{
-		"mean":       ofStats(latency, func(s *record.Stats) *float64 { return s.Latency.Mean }),
-		"p50":        ofStats(latency, func(s *record.Stats) *float64 { return s.Latency.P50 }),
-		"p90":        ofStats(latency, func(s *record.Stats) *float64 { return s.Latency.P90 }),
-		"p99":        ofStats(latency, func(s *record.Stats) *float64 { return s.Latency.P99 }),
-		"max":        ofStats(latency, func(s *record.Stats) *float64 { return s.Latency.Max }),
 		"error_rate": ofStats(fraction, func(s *record.Stats) *float64 { return s.ErrorRate }),
 		"scheduled":  statsCount(func(s *record.Stats) int64 { return s.Scheduled }),
 		"ok":         statsCount(func(s *record.Stats) int64 { return s.OK }),
 		"failed":     statsCount(func(s *record.Stats) int64 { return s.Failed }),
 		"dropped":    statsCount(func(s *record.Stats) int64 { return s.Dropped }),
-		"throughput": {perSec, func(run *record.Summary, s *record.Stats) *float64 {
+		"throughput": {perSec, func(run *record.Summary, flow string) *float64 {
 			if run.Duration <= run.MeasureAfter {
 				return nil
 			}
-			return new(float64(s.OK) / float64(run.Duration-run.MeasureAfter))
+			return new(float64(statsOf(run, flow).OK) / float64(run.Duration-run.MeasureAfter))
 		}},
+	}
+	for name, read := range latencies {
+		metrics[name] = ofStats(latency, func(s *record.Stats) *float64 { return read(s.Latency) })
 	}
 	for code := trace.OK + 1; int(code) < trace.Codes; code++ {
 		metrics["errors."+code.String()] = statsCount(func(s *record.Stats) int64 { return s.Errors[code.String()] })

@@ -15,6 +15,7 @@ import (
 	"github.com/google/renameio/v2/maybe"
 
 	"github.com/firedrill/firedrill/keyviz"
+	"github.com/firedrill/firedrill/target/index"
 	"github.com/firedrill/firedrill/target/keyspace"
 )
 
@@ -23,6 +24,7 @@ const (
 	SummaryFile = "summary.json"
 	DetailFile  = "detail.json.gz"
 	ReportFile  = "report.html"
+	IndexesFile = "firestore.indexes.json"
 )
 
 // maxFileSize bounds what Load reads of a file, once it is unpacked.
@@ -32,6 +34,8 @@ const maxFileSize = 512 << 20
 type Run struct {
 	Summary Summary
 	Detail  Detail
+	// Indexes is those given, with any that queries needed. It is saved, but not loaded again.
+	Indexes *index.Config
 }
 
 // Detail is what redrawing a run needs beyond its summary.
@@ -56,6 +60,9 @@ func (r *Run) Save(dir string) error {
 		return err
 	}
 	if err := WriteFile(filepath.Join(dir, DetailFile), detail.Bytes()); err != nil {
+		return err
+	}
+	if err := WriteFile(filepath.Join(dir, IndexesFile), r.Indexes.File()); err != nil {
 		return err
 	}
 	return WriteFile(filepath.Join(dir, SummaryFile), summary.Bytes())

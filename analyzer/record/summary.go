@@ -12,8 +12,11 @@ import (
 // Format is the version of a run's files.
 const Format = 1
 
-// Simulated is the Source of a run on the reference database.
-const Simulated = "simulated"
+// The sources of a run.
+const (
+	Simulated = "simulated" // a scenario, on a virtual clock
+	Recorded  = "recorded"  // an application's own requests
+)
 
 // Summary is summary.json. It holds no wall time and no path, so the same
 // scenario and seed give the same bytes.
@@ -28,15 +31,23 @@ type Summary struct {
 	Interrupted  bool    `json:"interrupted"`
 	Duration     Seconds `json:"duration_s"`
 	MeasureAfter Seconds `json:"measure_after_s"`
+	// DrainedUntil is set if work went on for over a minute after the end.
+	DrainedUntil Seconds `json:"drained_until_s,omitempty"`
+	// Paced is false if the rates and latencies say nothing of production, as with a test suite's.
+	Paced bool `json:"paced"`
 
 	Total     Stats               `json:"total"`
 	Flows     map[string]Stats    `json:"flows"`
-	Listeners map[string]struct{} `json:"listeners"`
+	Listeners map[string]Listener `json:"listeners"`
 	Timeline  []Bucket            `json:"timeline"`
 	Rows      Rows                `json:"rows"`
 	Billing   billing.Bill        `json:"billing"`
 	Findings  []rules.Finding     `json:"findings"`
-	Gates     []Gate              `json:"gates"`
+	// SkippedRules is those for which the run has no evidence.
+	SkippedRules []string `json:"skipped_rules"`
+	// Collections is what was seen of each, by ID.
+	Collections map[string]Collection `json:"collections"`
+	Gates       []Gate                `json:"gates"`
 }
 
 // Seconds is a time in a run.
@@ -58,6 +69,26 @@ type Stats struct {
 	Latency  Latency           `json:"latency_ms"`
 }
 
+// Listener is what all the listeners of one name heard.
+type Listener struct {
+	// Notifications counts the snapshots that commits caused. Latency is theirs, from the commit's end.
+	Notifications int64 `json:"notifications"`
+	// Polls counts runs of the query: the first, and each fall back.
+	Polls int64 `json:"polls"`
+	// Failed counts those that could not listen, and Message says why.
+	Failed  int64   `json:"failed"`
+	Message string  `json:"error_message,omitempty"`
+	Latency Latency `json:"latency_ms"`
+}
+
+// Collection is the traffic of one collection group.
+type Collection struct {
+	Writes  int64 `json:"writes"`
+	Lookups int64 `json:"lookups"`
+	// Queries counts those of each shape.
+	Queries map[string]int64 `json:"queries"`
+}
+
 // Latency is in milliseconds, from when a start was due, failures included.
 type Latency struct {
 	Mean *float64 `json:"mean"`
@@ -76,7 +107,9 @@ type Bucket struct {
 	Errors map[string]int64 `json:"errors,omitempty"`
 	P50    *float64         `json:"p50_ms"`
 	P99    *float64         `json:"p99_ms"`
-	Splits int              `json:"splits"` // at its end
+	// DeliveryP99 is of the notifications whose commits ended in it.
+	DeliveryP99 *float64 `json:"delivery_p99_ms,omitempty"`
+	Splits      int      `json:"splits"` // at its end
 }
 
 // Rate turns a count in the bucket into one a second.

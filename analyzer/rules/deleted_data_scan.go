@@ -29,12 +29,15 @@ func checkDeletedDataScan(s *subject) []Finding {
 		return nil
 	}
 	f := Finding{Severity: Warning, excess: most / manyTombstones, Field: orderedField(q), Ranges: queryRanges(q)}
-	f.Message = fmt.Sprintf("The query %s stepped over up to %s deleted entries, to return %s on average.", q.Shape, words.Number(most), words.Number(float64(q.Returned)/float64(q.Count)))
+	f.Message = fmt.Sprintf("The query %s stepped over up to %s entries that deletes and updates had left behind.", q.Shape, words.Number(most))
 	if q.Tombstones.At(s.run.Windows()-1) == most {
 		f.Message += " That was still growing when the run ended."
 	}
 	s.blame(&f)
-	f.Fix = "Start the query after the last item handled (in a scenario, cursor: true), and save that position in the same batch as the deletes."
+	f.Fix = "Start the query after the last item handled (in a scenario, cursor: true), and save that position in the same batch as the writes."
+	if q.Aggregates {
+		f.Fix = "Narrow the query to a range whose entries change less, or keep the total in a document instead of working it out each time."
+	}
 	return []Finding{f}
 }
 

@@ -20,16 +20,17 @@ var hotDocument = Rule{
 		"Or it is read 2,000 times a second (a warning). Either is an error if requests failed for it, as are lock conflicts that no other rule explains.",
 	Fix: "For a counter, write to one of several shard documents at random, add them up to read it, and exempt the counted field from indexing. " +
 		"For reads, cache the document or keep several copies. Keep transactions short, and use an increment instead of reading first.",
-	Example:  "hot-document",
-	check:    checkHotDocument,
-	fallback: lockConflicts,
+	Example:   "hot-document",
+	check:     checkHotDocument,
+	NeedsPace: true,
+	fallback:  lockConflicts,
 }
 
 const (
 	// The share of the time for which a document is locked.
 	lockedWarning, lockedError, lockedAim = 0.4, 0.9, 0.15
 	hotReads, readsAim                    = 2000, 1000
-	// usualHold stands in where no commit succeeded.
+	// usualHold stands in where none of a document's commits was timed.
 	usualHold = 25 * time.Millisecond
 )
 
@@ -38,36 +39,37 @@ type hot struct {
 	*evidence.HotDocument
 }
 
-func (s *subject) hottest(crowd func(*evidence.Space) *evidence.Crowd) (hot, float64) {
+func (s *subject) hottest(crowd func(*evidence.Space) *evidence.Crowd, score func(hot) float64) (hot, float64) {
 	var all []hot
 	for _, space := range s.Spaces {
 		for _, document := range crowd(space).Hot {
 			all = append(all, hot{space, document})
 		}
 	}
-	return maxBy(all, func(h hot) float64 { return s.run.PeakRate(h.Operations) })
+	return maxBy(all, score)
+}
+
+// hold is how long a write locks the document.
+func (h hot) hold() time.Duration {
+	if h.Commits == 0 {
+		return usualHold
+	}
+	return h.Held / time.Duration(h.Commits)
 }
 
 func (h hot) name() string { return words.Short(h.space.KeyText(h.Key)) }
 
 func checkHotDocument(s *subject) []Finding { return append(s.hotWrites(), s.hotReads()...) }
 
-func (s *subject) hold() time.Duration {
-	if s.Commits == 0 {
-		return usualHold
-	}
-	return s.Held / time.Duration(s.Commits)
-}
-
 func (s *subject) hotWrites() []Finding {
-	h, rate := s.hottest(func(space *evidence.Space) *evidence.Crowd { return &space.Written })
-	locked := rate * s.hold().Seconds()
+	h, locked := s.hottest(func(space *evidence.Space) *evidence.Crowd { return &space.Written },
+		func(h hot) float64 { return s.run.PeakRate(h.Operations) * h.hold().Seconds() })
 	if locked < lockedWarning {
 		return nil
 	}
 	f := Finding{Severity: Warning, excess: locked, Ranges: []string{h.space.Label()}}
 	f.Message = fmt.Sprintf("The document %s is asked to take %s writes a second. Each locks it for %s, so it can take about %s.",
-		h.name(), words.Number(rate), words.Duration(s.hold()), words.Number(1/s.hold().Seconds()))
+		h.name(), words.Number(s.run.PeakRate(h.Operations)), words.Duration(h.hold()), words.Number(1/h.hold().Seconds()))
 	if s.Lost > 0 {
 		f.Message += fmt.Sprintf(" %s failed for contention.", words.Plural(s.Lost, "request"))
 	}
@@ -89,7 +91,7 @@ func (s *subject) hotWrites() []Finding {
 }
 
 func (s *subject) hotReads() []Finding {
-	h, rate := s.hottest(func(space *evidence.Space) *evidence.Crowd { return &space.Read })
+	h, rate := s.hottest(func(space *evidence.Space) *evidence.Crowd { return &space.Read }, func(h hot) float64 { return s.run.PeakRate(h.Operations) })
 	if rate < hotReads {
 		return nil
 	}
@@ -106,12 +108,14 @@ func lockConflicts(s *subject) []Finding {
 	if s.Lost == 0 || *s.errors > 0 {
 		return nil
 	}
-	row := s.Contended
+	row, cause := s.Contended, "because of other transactions"
+	if s.Overstayed > s.Lost/2 {
+		cause = "because their transactions held locks past the deadline of 20 seconds"
+	}
 	return []Finding{{
 		Severity: Error,
 		Ranges:   []string{row.Space.Label()},
-		Message: fmt.Sprintf("%s failed for good because of other transactions, over %s in %s among others. A commit there holds its locks for %s on average.",
-			words.Plural(s.Lost, "request"), words.Short(row.Space.KeyText(row.Key)), row.Space.Label(), words.Duration(s.hold())),
-		Fix: "Make the transactions shorter and have them read less: do slow work and unrelated reads outside them, and use an increment instead of reading first.",
+		Message:  fmt.Sprintf("%s failed for good %s, over %s in %s among others.", words.Plural(s.Lost, "request"), cause, words.Short(row.Space.KeyText(row.Key)), row.Space.Label()),
+		Fix:      "Make the transactions shorter and have them read less: do slow work and unrelated reads outside them, and use an increment instead of reading first.",
 	}}
 }

@@ -15,7 +15,7 @@ const maxInValues = 30
 var shardField = document.FieldPath{"shard"}
 
 // exemptions returns overrides that remove the automatic indexes of some fields
-// and of all inside them. They keep each index that a query used, unless it is
+// and of all inside them. They keep each index that a query used or lacked, unless it is
 // being replaced, and a TTL policy, which a deploy would otherwise delete.
 func (s *subject) exemptions(paths []document.FieldPath, replaced []*evidence.Space) []index.Override {
 	var overrides []index.Override
@@ -32,13 +32,20 @@ func (s *subject) exemptions(paths []document.FieldPath, replaced []*evidence.Sp
 			override(path)
 		}
 	}
+	var needed []index.Definition
+	for _, q := range s.Queries {
+		needed = append(needed, q.MissingIndexes...)
+	}
 	for _, space := range s.Spaces {
-		if !space.Queried || space.Index.Composite || len(space.Index.Fields) == 0 || slices.Contains(replaced, space) {
-			continue
+		if space.Queried && !slices.Contains(replaced, space) {
+			needed = append(needed, *space.Index)
 		}
-		if field := space.Index.Fields[0]; slices.ContainsFunc(paths, field.Path.HasPrefix) {
-			kept := override(field.Path)
-			kept.Indexes = append(kept.Indexes, index.Single{Scope: space.Index.Scope, Mode: field.Mode})
+	}
+	for _, d := range needed {
+		if !d.Composite && len(d.Fields) > 0 && slices.ContainsFunc(paths, d.MainField().HasPrefix) {
+			if kept, single := override(d.MainField()), (index.Single{Scope: d.Scope, Mode: d.Fields[0].Mode}); !slices.Contains(kept.Indexes, single) {
+				kept.Indexes = append(kept.Indexes, single)
+			}
 		}
 	}
 	return overrides

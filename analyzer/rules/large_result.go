@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/words"
@@ -20,7 +21,7 @@ const largeResultLimit = 1000
 
 func checkLargeResult(s *subject) []Finding {
 	q, mean := maxBy(s.Queries, func(q *evidence.Query) float64 { return float64(q.Returned) / float64(max(q.Count, 1)) })
-	if mean <= largeResultLimit || s.has(&largeTransactionRead) {
+	if mean <= largeResultLimit || s.has(&largeTransactionRead) || slices.ContainsFunc(s.Listened, func(l *evidence.Listened) bool { return l.Shape == q.Shape }) {
 		return nil
 	}
 	f := Finding{Severity: Warning, excess: mean / largeResultLimit, Fix: "Add a limit and page with a cursor, or use a count, sum or average if the documents themselves are not needed."}

@@ -7,13 +7,14 @@ import (
 )
 
 var missingDocumentReads = Rule{
-	Name:    "missing-document-reads",
-	Summary: "Many lookups are for documents that do not exist.",
-	Why:     "Each is billed as a read. And an empty range has had no reason to split, so they all go to one server: the usual way for a migration to overload its new collection.",
-	When:    "Outside transactions, lookups find nothing 100 times a second over a minute, and that is a fifth or more of the collection's lookups. It is a warning.",
-	Fix:     "Record in a document that is read anyway whether the other one exists, and ask for it only then.",
-	Example: "migration",
-	check:   checkMissingDocumentReads,
+	Name:      "missing-document-reads",
+	Summary:   "Many lookups are for documents that do not exist.",
+	Why:       "Each is billed as a read. And an empty range has had no reason to split, so they all go to one server: the usual way for a migration to overload its new collection.",
+	When:      "Outside transactions, lookups find nothing 100 times a second over a minute, and that is a fifth or more of the collection's lookups. It is a warning.",
+	Fix:       "Record in a document that is read anyway whether the other one exists, and ask for it only then.",
+	Example:   "migration",
+	check:     checkMissingDocumentReads,
+	NeedsPace: true,
 }
 
 const missingRate, missingShare = 100, 0.2

@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/firedrill/firedrill/analyzer/evidence"
@@ -17,9 +16,10 @@ var rampTooFast = Rule{
 		"begin with at most 500 operations a second, and add at most 50% every 5 minutes. Requests that outrun the splits queue, and then fail as contention, even though no two share a document.",
 	When: "A collection's operations over a minute are more than a tenth above both 500 a second and 1.5 times the most it carried between 5 minutes and 24 hours earlier. " +
 		"A shorter burst counts if it made requests fail, and so does the sum over a collection and its subcollections. Each query, and each document read or written, is an operation. The first rate of a warm run is not a jump. It is an error.",
-	Fix:     "Follow 500/50/5: move users over in groups, or throttle the job. If this traffic is long established in production, set warm: true in the scenario.",
-	Example: "spike",
-	check:   checkRampTooFast,
+	Fix:       "Follow 500/50/5: move users over in groups, or throttle the job. If this traffic is long established in production, set warm: true in the scenario.",
+	Example:   "spike",
+	check:     checkRampTooFast,
+	NeedsPace: true,
 }
 
 const (
@@ -32,8 +32,11 @@ const (
 )
 
 func checkRampTooFast(s *subject) []Finding {
-	own := traffic{s.ID, s.Operations, s.Burst, s.Earlier, s.Requests}
-	if f, outran := s.judgeRamp(own); outran {
+	if f, peak := s.judgeRamp(traffic{s.ID, s.Operations, s.Burst, s.Earlier}); peak > 0 {
+		if starts, operations := float64(s.run.Starts[s.MainFlow]), s.Operations.Sum(); starts > 0 && float64(s.MainLead) > 0.8*operations {
+			perStart := max(math.Round(operations/starts), 1)
+			f.Fix += fmt.Sprintf(" For the flow that makes them:\nrate: {ramp: %.4g/50/5, to: %.0f}", rampStart/perStart, math.Round(peak/perStart))
+		}
 		return []Finding{f}
 	}
 	if len(s.family) == 1 || !s.unexplainedOverloads() {
@@ -42,11 +45,10 @@ func checkRampTooFast(s *subject) []Finding {
 	together := traffic{name: "the collection " + s.root() + " and its subcollections, which share splits,"}
 	for _, member := range s.family {
 		together.operations, together.burst = together.operations.Plus(member.Operations), together.burst.Plus(member.Burst)
-		together.earlier, together.requests = together.earlier+member.Earlier, together.requests+member.Requests
+		together.earlier += member.Earlier
 	}
-	if f, outran := s.judgeRamp(together); outran {
+	if f, peak := s.judgeRamp(together); peak > 0 {
 		f.Collection = s.root()
-		f.Fix, _, _ = strings.Cut(f.Fix, " If one flow")
 		return []Finding{f}
 	}
 	return nil
@@ -56,10 +58,13 @@ type traffic struct {
 	name              string
 	operations, burst evidence.Series
 	earlier           float64
-	requests          int64
 }
 
-func (s *subject) judgeRamp(t traffic) (f Finding, outran bool) {
+// judgeRamp returns a finding and the traffic's peak, or a peak of 0 if it keeps to the rule.
+func (s *subject) judgeRamp(t traffic) (f Finding, peak float64) {
+	if t.earlier > 0 { // a warm-up stores nothing, so it misses the writes that follow from query results
+		t.earlier = max(t.earlier, s.run.Rate(t.operations, 0, 1))
+	}
 	allowed := t.allowance()
 	onset, rate, what := -1, 0.0, ""
 	for window := 0; window < len(allowed) && onset < 0; window++ {
@@ -79,23 +84,26 @@ func (s *subject) judgeRamp(t traffic) (f Finding, outran bool) {
 			onset, rate, what = window, t.burst.At(window), "a burst of "
 		}
 	}
-	if onset < 0 {
-		return f, false
+	// Failures elsewhere can starve a step for a while, and make a flow that is on the ramp look jumpy.
+	onRamp := rate <= rampTolerance*rampStart*math.Pow(rampGrowth, float64(time.Duration(onset+1)*evidence.Window/rampStep))
+	if onset < 0 || onRamp && *s.errors > 0 && s.Overloads == 0 {
+		return f, 0
 	}
 
 	f = Finding{Severity: Error, excess: rate / allowed[onset], Ranges: s.documentRanges()}
 	f.Message = fmt.Sprintf("At %s, %s got %s%s operations a second, when the 500/50/5 rule allowed %s.",
 		words.Time(time.Duration(onset)*evidence.Window), t.name, what, words.Number(rate), words.Number(allowed[onset]))
 	s.blame(&f)
-	peak := rate
+	peak = rate
 	for window := range allowed {
 		peak = max(peak, s.run.Rate(t.operations, window, 1))
 	}
-	steps, perRequest := math.Ceil(math.Log(peak/rampStart)/math.Log(rampGrowth)), math.Max(math.Round(t.operations.Sum()/float64(t.requests)), 1)
-	f.Fix = fmt.Sprintf("Begin at 500 operations a second and add 50%% every 5 minutes, which reaches the peak of %s in %s. If production has long carried it, set warm: true instead. "+
-		"If one flow makes all those requests, one for each start:\nrate: {ramp: %.4g/50/5, to: %.0f}",
-		words.Number(peak), words.Time(time.Duration(steps)*rampStep), rampStart/perRequest, math.Ceil(peak/perRequest))
-	return f, true
+	steps := math.Ceil(math.Log(peak/rampStart) / math.Log(rampGrowth))
+	f.Fix = fmt.Sprintf("Begin at 500 operations a second and add 50%% every 5 minutes, which reaches the peak of %s in %s.", words.Number(peak), words.Time(time.Duration(steps)*rampStep))
+	if t.earlier == 0 {
+		f.Fix += " If production has long carried it, set warm: true instead."
+	}
+	return f, peak
 }
 
 // allowance returns the rate that 500/50/5 allows in each window.

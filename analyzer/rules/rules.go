@@ -84,6 +84,8 @@ type Rule struct {
 	Why, When, Fix string
 	// Example is a built-in workload that shows it.
 	Example string
+	// NeedsPace marks a rule that rests on rates or times, which a test suite's traffic cannot show.
+	NeedsPace bool
 
 	check func(*subject) []Finding
 	// fallback runs after every check, for failures that are still without a cause.
@@ -107,12 +109,26 @@ func (r *Rule) Sections() []Section {
 var all = []*Rule{
 	&missingIndex, &ttlIndexed, &sequentialID, &sequentialIndex, &bulkDelete, &deletedDataScan, &offsetPagination,
 	&largeTransactionRead, &hotDocument, &rampTooFast, &largeBatch, &largeResult, &indexEntryLimit, &indexFanout, &hotRange,
+	&broadListener, &busyListener, &listenerChurn, &slowListenerQuery, &largeDocument,
 	&missingDocumentReads, &serialReads, &staleReadCandidate,
 }
 
 // All returns every rule, by name.
 func All() []*Rule {
 	return slices.SortedFunc(slices.Values(all), func(a, b *Rule) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+func (r *Rule) canRun(run *evidence.Evidence) bool { return !r.NeedsPace || !run.Unpaced }
+
+// Skipped returns the names of the rules that a run has no evidence for.
+func Skipped(run *evidence.Evidence) []string {
+	names := []string{}
+	for _, rule := range All() {
+		if !rule.canRun(run) {
+			names = append(names, rule.Name)
+		}
+	}
+	return names
 }
 
 // Check returns the findings on a run, the worst first.
@@ -124,7 +140,7 @@ func Check(run *evidence.Evidence) []Finding {
 			if lastResort {
 				check = rule.fallback
 			}
-			for i := 0; check != nil && i < len(subjects); i++ {
+			for i := 0; check != nil && rule.canRun(run) && i < len(subjects); i++ {
 				subjects[i].add(rule, check(subjects[i]))
 			}
 		}

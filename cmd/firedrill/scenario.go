@@ -39,8 +39,8 @@ func (f *scenarioFlags) register(cmd *cobra.Command) {
 }
 
 func (f *scenarioFlags) options(cmd *cobra.Command) (options scenario.Options, err error) {
-	options.CheckGate = func(expr string, flows []string) error {
-		_, err := gate.Parse(expr, flows)
+	options.CheckGate = func(expr string, flows, listeners []string) error {
+		_, err := gate.Parse(expr, flows, listeners)
 		return err
 	}
 	if cmd.Flags().Changed("seed") {
@@ -75,7 +75,7 @@ func (f *scenarioFlags) load(cmd *cobra.Command, name string) (*scenario.Scenari
 		return nil, err
 	}
 	for _, expr := range f.gates {
-		if err := options.CheckGate(expr, s.FlowNames()); err != nil {
+		if err := options.CheckGate(expr, s.FlowNames(), s.ListenerNames()); err != nil {
 			return nil, err
 		}
 		if !slices.Contains(s.Gates, expr) {

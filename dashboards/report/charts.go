@@ -42,7 +42,7 @@ func charts(s *record.Summary) []chart {
 	if len(failures) == 0 {
 		failures = []series{{"failed", rate(func(b record.Bucket) int64 { return b.Failed })}}
 	}
-	return []chart{
+	all := []chart{
 		lineChart(s, "Starts a second", "value", []string{orange, blue},
 			series{"due", rate(func(b record.Bucket) int64 { return b.OK + b.Failed })},
 			series{"succeeded", rate(func(b record.Bucket) int64 { return b.OK })}),
@@ -53,6 +53,11 @@ func charts(s *record.Summary) []chart {
 		lineChart(s, "Splits", "value", []string{blue},
 			series{"splits", func(b record.Bucket) *float64 { return new(float64(b.Splits)) }}),
 	}
+	if len(s.Listeners) > 0 {
+		all = append(all, lineChart(s, "From commit to listener, in milliseconds", "value", []string{orange},
+			series{"p99", func(b record.Bucket) *float64 { return b.DeliveryP99 }}))
+	}
+	return all
 }
 
 func lineChart(s *record.Summary, title, scale string, colours []string, lines ...series) chart {

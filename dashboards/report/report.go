@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"encoding/base64"
 	"html/template"
+	"math"
 
 	"github.com/firedrill/firedrill/analyzer/record"
 	"github.com/firedrill/firedrill/analyzer/rules"
@@ -35,7 +36,7 @@ type page struct {
 	Verdict  verdict.Verdict
 	Setting  string
 	Work     string
-	Flows    [][]string
+	Tables   []verdict.Table
 	Failures []string
 	Gates    []verdict.Gate
 	Maps     []heatmap
@@ -59,7 +60,7 @@ func Render(run *record.Run) ([]byte, error) {
 	s := &run.Summary
 	p := page{
 		Summary: s, Verdict: verdict.Of(s), Setting: verdict.Setting(s), Work: verdict.Work(s),
-		Flows: verdict.FlowTable(s, len(s.Flows)), Failures: verdict.Failures(s), Gates: verdict.Gates(s),
+		Tables: verdict.Tables(s, math.MaxInt), Failures: verdict.Failures(s), Gates: verdict.Gates(s),
 		Maps: heatmaps(run), Charts: charts(s),
 		Styles: template.CSS(styles),
 		Policy: "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src",

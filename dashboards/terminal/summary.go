@@ -13,7 +13,7 @@ import (
 )
 
 // The report has the rest.
-const maxFindings, maxFlows, maxFailures = 6, 12, 6
+const maxFindings, maxRows, maxFailures = 6, 20, 6
 
 var (
 	levelStyles    = map[verdict.Level]lipgloss.Style{verdict.Good: green, verdict.Caution: yellow, verdict.Bad: red}
@@ -34,8 +34,11 @@ func Summary(out io.Writer, s *record.Summary, reportPath string) error {
 		p.line("\nThe report has %s.", words.Plural(more, "more finding"))
 	}
 
+	for _, table := range verdict.Tables(s, maxRows) {
+		p.line("")
+		p.table(table, 1, true)
+	}
 	p.line("")
-	p.table(verdict.FlowTable(s, maxFlows), 1, true)
 	failures := verdict.Failures(s)
 	for _, line := range failures[:min(len(failures), maxFailures)] {
 		p.paragraph("", Clean(line))

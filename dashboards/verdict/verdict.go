@@ -3,14 +3,13 @@
 package verdict
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/firedrill/firedrill/analyzer/billing"
 	"github.com/firedrill/firedrill/analyzer/gate"
 	"github.com/firedrill/firedrill/analyzer/record"
 	"github.com/firedrill/firedrill/analyzer/rules"
@@ -44,6 +43,9 @@ func Of(s *record.Summary) Verdict {
 			v.Level, v.Word = Bad, "Fails its gates"
 		}
 	}
+	if s.DrainedUntil > 0 {
+		v.Sentence += fmt.Sprintf(" Its work went on until %s, which the charts do not show; lengthen the run to see it.", words.Time(s.DrainedUntil.Duration()))
+	}
 	if s.Interrupted {
 		v.Word, v.Sentence = "Interrupted", fmt.Sprintf("The run was stopped at %s. Until then: %s", words.Time(s.Duration.Duration()), v.Sentence)
 		if v.Level == Good {
@@ -54,6 +56,9 @@ func Of(s *record.Summary) Verdict {
 }
 
 func outcome(s *record.Summary) Verdict {
+	if !s.Paced {
+		return unpaced(s)
+	}
 	peak := 0.0
 	for i, bucket := range s.Timeline {
 		if bucket.End > s.MeasureAfter {
@@ -74,6 +79,21 @@ func outcome(s *record.Summary) Verdict {
 		return Verdict{Good, "Holds", fmt.Sprintf("%s, with %s.", held, words.Plural(len(s.Findings), "note"))}
 	default:
 		return Verdict{Good, "Holds", held + "."}
+	}
+}
+
+// unpaced judges a test suite's traffic, in which failed requests are often what was being tested.
+func unpaced(s *record.Summary) Verdict {
+	seen := fmt.Sprintf("%s to %s", words.Plural(s.Total.Scheduled, "request"), words.Plural(len(s.Collections), "collection"))
+	switch errors, warnings := s.Count(rules.Error), s.Count(rules.Warning); {
+	case s.Total.Scheduled == 0:
+		return Verdict{Caution, "No data", "No request arrived."}
+	case errors > 0:
+		return Verdict{Bad, "At risk", fmt.Sprintf("%s showed %s.", seen, words.Plural(errors, "error"))}
+	case warnings > 0:
+		return Verdict{Caution, "Recorded", fmt.Sprintf("%s showed %s.", seen, words.Plural(warnings, "warning"))}
+	default:
+		return Verdict{Good, "Recorded", seen + " showed no error or warning."}
 	}
 }
 
@@ -111,6 +131,9 @@ func rateAt(s *record.Summary, bucket int) float64 {
 // Setting says what kind of run it was, as in "simulated, 20m, seed 1".
 func Setting(s *record.Summary) string {
 	text := fmt.Sprintf("%s, %s, seed %d", s.Source, words.Time(s.Duration.Duration()), s.Seed)
+	if s.Source == record.Recorded {
+		text = fmt.Sprintf("recorded on the reference database, %s", words.Time(s.Duration.Duration()))
+	}
 	if s.Location == model.MultiRegion {
 		text += ", multi-region"
 	}
@@ -123,34 +146,6 @@ func Setting(s *record.Summary) string {
 	return text
 }
 
-// FlowTable returns a header, rows for up to most flows and, if there are
-// several, their total. Where flows are left out, those with most failures stay.
-func FlowTable(s *record.Summary, most int) [][]string {
-	rows := [][]string{{"flow", "starts", "failed", "p50", "p90", "p99", "max", "reads", "writes", "deletes", "a month"}}
-	add := func(name string, stats record.Stats, bill billing.Charges) {
-		row := []string{name, words.Count(stats.Scheduled), words.Count(stats.Failed)}
-		for _, ms := range []*float64{stats.Latency.P50, stats.Latency.P90, stats.Latency.P99, stats.Latency.Max} {
-			if row = append(row, "-"); ms != nil {
-				row[len(row)-1] = words.Millis(*ms)
-			}
-		}
-		rows = append(rows, append(row, words.Count(bill.Reads), words.Count(bill.Writes), words.Count(bill.Deletes), words.Dollars(bill.Month.USD)))
-	}
-	names := slices.Sorted(maps.Keys(s.Flows))
-	if len(names) > most {
-		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(s.Flows[b].Failed, s.Flows[a].Failed) })
-	}
-	for _, name := range names[:min(len(names), most)] {
-		add(name, s.Flows[name], s.Billing.Flows[name])
-	}
-	if len(names) > most {
-		add("all "+words.Count(len(names)), s.Total, s.Billing.Charges)
-	} else if len(names) > 1 {
-		add("total", s.Total, s.Billing.Charges)
-	}
-	return rows
-}
-
 // Failures returns a line for each kind of failure in each flow.
 func Failures(s *record.Summary) []string {
 	var lines []string
@@ -158,6 +153,11 @@ func Failures(s *record.Summary) []string {
 		stats := s.Flows[name]
 		for _, code := range slices.Sorted(maps.Keys(stats.Errors)) {
 			lines = append(lines, fmt.Sprintf("%s: %s × %s: %s", name, words.Count(stats.Errors[code]), code, stats.Messages[code]))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Listeners)) {
+		if l := s.Listeners[name]; l.Failed > 0 {
+			lines = append(lines, fmt.Sprintf("%s: %s could not listen: %s", name, words.Count(l.Failed), l.Message))
 		}
 	}
 	return lines
@@ -186,6 +186,9 @@ func Work(s *record.Summary) string {
 	}
 	if len(s.Timeline) > 0 {
 		text += ", ending with " + words.Plural(s.Timeline[len(s.Timeline)-1].Splits, "split")
+	}
+	if !s.Paced {
+		return text + ". Rules that rest on rates were skipped: " + strings.Join(s.SkippedRules, ", ") + "."
 	}
 	month := s.Billing.Month
 	text += fmt.Sprintf(". Firestore would bill %s for the run, and %s for a month of it, including %s for %s stored",

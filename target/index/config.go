@@ -76,3 +76,24 @@ func (c *Config) TTLField(collection string) document.FieldPath {
 	}
 	return nil
 }
+
+// With returns a copy of c that has some more indexes.
+func (c *Config) With(added []Definition) *Config {
+	config := &Config{slices.Clone(c.Composites), slices.Clone(c.Overrides)}
+	for _, d := range added {
+		if d.Composite {
+			if !slices.ContainsFunc(config.Composites, func(other Definition) bool { return other.String() == d.String() }) {
+				config.Composites = append(config.Composites, d)
+			}
+			continue
+		}
+		path, single := d.Fields[0].Path, Single{d.Scope, d.Fields[0].Mode}
+		if config.Override(d.Collection, path) == nil {
+			config.Overrides = append(config.Overrides, Override{Collection: d.Collection, Path: path, Indexes: config.Singles(d.Collection, path)})
+		}
+		if override := config.Override(d.Collection, path); !slices.Contains(override.Indexes, single) {
+			override.Indexes = append(slices.Clip(override.Indexes), single)
+		}
+	}
+	return config
+}

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/firedrill/firedrill/target/index"
 	"github.com/firedrill/firedrill/target/index/indextest"
 )
 
@@ -71,17 +70,6 @@ func TestOverridesAreInherited(t *testing.T) {
 	}
 }
 
-func fileOf(config *index.Config) string {
-	var composites, overrides []string
-	for _, definition := range config.Composites {
-		composites = append(composites, definition.JSON())
-	}
-	for _, override := range config.Overrides {
-		overrides = append(overrides, override.JSON())
-	}
-	return fmt.Sprintf(`{"indexes": [%s], "fieldOverrides": [%s]}`, strings.Join(composites, ", "), strings.Join(overrides, ", "))
-}
-
 const everyForm = `{indexes: [
   {collectionGroup: "a\"b", fields: [{fieldPath: t, arrayConfig: CONTAINS}, {fieldPath: x-y, order: DESCENDING}, {fieldPath: __name__, order: ASCENDING}]},
   {collectionGroup: c, queryScope: COLLECTION_GROUP, fields: [{fieldPath: v, vectorConfig: {dimension: 8}}]}],
@@ -91,8 +79,8 @@ fieldOverrides: [
 
 func TestWrittenIndexesReadBack(t *testing.T) {
 	config := indextest.Must(everyForm)
-	if again := indextest.Must(fileOf(config)); !reflect.DeepEqual(again, config) {
-		t.Errorf("%s\nreads back as\n%s", fileOf(config), fileOf(again))
+	if again := indextest.Must(string(config.File())); !reflect.DeepEqual(again, config) {
+		t.Errorf("%s\nreads back as\n%s", string(config.File()), again.File())
 	}
 }
 

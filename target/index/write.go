@@ -2,6 +2,7 @@ package index
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 )
 
@@ -72,4 +73,20 @@ func (o Override) JSON() string {
 func oneLine(value any) string {
 	text, _ := json.MarshalIndent(value, "", "") // these types always encode
 	return strings.NewReplacer(",\n", ", ", "\n", "").Replace(string(text))
+}
+
+// File returns c as a firestore.indexes.json file, with an entry on each line.
+func (c *Config) File() []byte {
+	return fmt.Appendf(nil, "{\n  \"indexes\": %s,\n  \"fieldOverrides\": %s\n}\n", list(c.Composites), list(c.Overrides))
+}
+
+func list[T interface{ JSON() string }](entries []T) string {
+	if len(entries) == 0 {
+		return "[]"
+	}
+	lines := make([]string, len(entries))
+	for i, entry := range entries {
+		lines[i] = entry.JSON()
+	}
+	return "[\n    " + strings.Join(lines, ",\n    ") + "\n  ]"
 }

@@ -24,9 +24,8 @@ const (
 
 // Layout holds the spaces of one database. It makes each when first needed.
 type Layout struct {
-	config      *index.Config
-	spaces      []*Space
-	regions     int
+	config *index.Config
+	*registry
 	collections map[string]*Collection
 	groups      map[string]*group
 	// byNames is keyed by a name's collection IDs, as they are encoded in it.
@@ -34,9 +33,24 @@ type Layout struct {
 	scratch []byte
 }
 
+// registry numbers spaces and regions.
+type registry struct {
+	spaces  []*Space
+	regions int
+	// Private is copied to each space.
+	Private bool
+}
+
+// Sibling returns a layout with other indexes, whose spaces are numbered along with l's.
+func (l *Layout) Sibling(config *index.Config) *Layout {
+	sibling := NewLayout(config)
+	sibling.registry = l.registry
+	return sibling
+}
+
 // NewLayout returns the layout of an empty database with the given indexes.
 func NewLayout(config *index.Config) *Layout {
-	return &Layout{config: config, collections: map[string]*Collection{}, groups: map[string]*group{}, byNames: map[string]*Collection{}}
+	return &Layout{config: config, registry: &registry{}, collections: map[string]*Collection{}, groups: map[string]*group{}, byNames: map[string]*Collection{}}
 }
 
 // Spaces returns the spaces so far, by ID.
@@ -72,7 +86,7 @@ func (l *Layout) Collection(pattern string) *Collection {
 }
 
 func (l *Layout) add(space *Space) *Space {
-	space.ID = len(l.spaces)
+	space.ID, space.Private = len(l.spaces), l.Private
 	l.spaces = append(l.spaces, space)
 	return space
 }
@@ -148,7 +162,7 @@ func (g *group) newEntries(definition index.Definition, pooled bool) *entries {
 	if definition.Composite {
 		kind = "composite"
 	}
-	space.Prefix = indexesTable + string(document.Name(nil).Append([]byte(g.id)).Append([]byte(kind+space.Label())))
+	space.Prefix = indexesTable + string(document.Name(nil).Append([]byte(g.id)).Append([]byte(kind+space.label())))
 	return &entries{g.layout.add(space), definition.Scope == index.CollectionGroup, definition.NameDescending}
 }
 

@@ -38,6 +38,11 @@ func (s *Space) Name(key []byte) document.Name {
 	return append(document.Name(s.Prefix[len(documentsTable):]), key...)
 }
 
+// Under returns the keys, in the whole database, of the documents whose names begin with prefix.
+func Under(prefix document.Name) (from, to string) {
+	return documentsTable + string(prefix), documentsTable + string(prefix) + "\xff"
+}
+
 // Group returns the collections so far that have the given ID.
 func (l *Layout) Group(id string) []*Collection { return l.group(id).collections }
 

@@ -31,6 +31,18 @@ type Part struct {
 
 // Parts decodes a key of this space, or the start of one.
 func (s *Space) Parts(key []byte) []Part {
+	parts := s.parts(key)
+	for i := 0; s.Private && i < len(parts); i++ {
+		if parts[i].Role == Value {
+			parts[i].Text = maskValue(parts[i].Text)
+		} else {
+			parts[i].Text = MaskNames(parts[i].Text)
+		}
+	}
+	return parts
+}
+
+func (s *Space) parts(key []byte) []Part {
 	d := decoder{key: key}
 	if s.Index == nil {
 		root, _, _ := strings.Cut(s.Pattern, "/")

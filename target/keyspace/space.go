@@ -27,6 +27,8 @@ type Space struct {
 	Mirror bool `json:"mirror,omitempty"`
 	// Assumed marks an index that exists only because a query needed it.
 	Assumed bool `json:"assumed,omitempty"`
+	// Private marks real data: its text shows no string or bytes value, and no name that looks personal.
+	Private bool `json:"-"`
 
 	// Prefix followed by a row's Key is the row's place in the whole database.
 	// Subcollections share the prefix of their root collection.
@@ -43,6 +45,13 @@ func RegionOf(tag int64) int64 { return tag >> 32 }
 
 // Label names the space for people.
 func (s *Space) Label() string {
+	if s.Private {
+		return MaskNames(s.label())
+	}
+	return s.label()
+}
+
+func (s *Space) label() string {
 	switch {
 	case s.Index == nil:
 		return s.Pattern

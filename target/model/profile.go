@@ -32,6 +32,12 @@ type Profile struct {
 	TransactionDeadline time.Duration
 	TombstoneLife       time.Duration
 	TTLDelay            time.Duration
+
+	ChangelogCost      time.Duration
+	ChangelogSplitTime time.Duration
+	DeliveryTime       time.Duration
+	FanOutCost         time.Duration
+	KibibyteCost       time.Duration
 }
 
 // Default returns the profile that the model's tests hold to Firestore's documented behaviour.
@@ -63,6 +69,12 @@ func Default() Profile {
 		TransactionDeadline: 270 * time.Second,
 		TombstoneLife:       time.Hour,
 		TTLDelay:            24 * time.Hour,
+
+		ChangelogCost:      100 * time.Microsecond,
+		ChangelogSplitTime: 5 * time.Minute,
+		DeliveryTime:       15 * time.Millisecond,
+		FanOutCost:         20 * time.Microsecond,
+		KibibyteCost:       20 * time.Microsecond,
 	}
 }
 
@@ -114,5 +126,10 @@ func (p *Profile) Constants() []Constant {
 		{"transaction_deadline", &p.TransactionDeadline, second, hour, Documented, "A transaction expires at this age."},
 		{"tombstone_life", &p.TombstoneLife, 0, 8760 * hour, Assumed, "How long scans pay for a deleted entry. It matches the hour for which old versions can be read."},
 		{"ttl_delay", &p.TTLDelay, 0, 8760 * hour, Documented, "An expired document is deleted at a random time within this."},
+		{"changelog_cost", &p.ChangelogCost, 0, second, Published, "A changelog shard's work for each document, which makes 10,000 a second its limit."},
+		{"changelog_split_time", &p.ChangelogSplitTime, second, hour, Published, "How long a changelog shard stays busy before it divides."},
+		{"delivery_time", &p.DeliveryTime, 0, 10 * second, Published, "The mean time from the changelog, through the matcher, to a listener."},
+		{"fan_out_cost", &p.FanOutCost, 0, second, Assumed, "What each listener to a query adds for those after it."},
+		{"kibibyte_cost", &p.KibibyteCost, 0, second, Assumed, "The time to log, or to deliver, each KiB of a document. A field counts as 100 bytes more."},
 	}
 }

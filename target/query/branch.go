@@ -18,6 +18,7 @@ type branch struct {
 	// scanned is the suffixes to visit. It covers the cursors, and the filters on
 	// the first free field.
 	scanned ranges
+	first   ranges // what the filters accept in the first free field
 	// residual has what each later free field must satisfy, or nil if there is nothing to check.
 	residual []ranges
 	accesses []access
@@ -48,7 +49,7 @@ func (q *Query) newBranch(filters []Filter, order []Order) branch {
 	if !possible {
 		return b
 	}
-	b.scanned = accepted[0]
+	b.scanned, b.first = accepted[0], accepted[0]
 	if slices.ContainsFunc(accepted[1:], func(r ranges) bool { return !slices.Equal(r, everything) }) {
 		b.residual = accepted
 	}

@@ -11,11 +11,11 @@ import (
 
 // MissingIndex is the error for a query that no index, or merge of indexes, serves.
 type MissingIndex struct {
-	// Index would serve it. If it is not Composite, it belongs in a field override.
-	Index index.Definition
+	// Indexes would serve it. One that is not Composite belongs in a field override.
+	Indexes []index.Definition
 }
 
-func (m *MissingIndex) Error() string { return "the query requires the index " + m.Index.String() }
+func (m *MissingIndex) Error() string { return "the query requires the index " + m.Indexes[0].String() }
 
 // Planner chooses indexes for queries.
 type Planner struct {
@@ -52,13 +52,18 @@ func (p *Planner) Plan(q *Query) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	var missing []index.Definition
 	plan.branches = make([]branch, len(branches))
 	for i, filters := range branches {
 		b := &plan.branches[i]
 		*b = q.newBranch(filters, plan.order)
-		if b.accesses, err = p.accesses(q, b); err != nil {
-			return nil, err
+		var needed *index.Definition
+		if b.accesses, needed = p.accesses(q, b); needed != nil && !slices.ContainsFunc(missing, func(d index.Definition) bool { return d.String() == needed.String() }) {
+			missing = append(missing, *needed)
 		}
+	}
+	if missing != nil {
+		return nil, &MissingIndex{missing}
 	}
 	return plan, nil
 }
@@ -76,7 +81,7 @@ func (p *Plan) Spaces() []*keyspace.Space {
 	return spaces
 }
 
-func (p *Planner) accesses(q *Query, b *branch) ([]access, error) {
+func (p *Planner) accesses(q *Query, b *branch) (_ []access, needed *index.Definition) {
 	p.key = q.appendShape(p.key[:0], &Filter{Filters: b.equalities}, b.free)
 	if accesses, ok := p.known[string(p.key)]; ok {
 		return accesses, nil
@@ -89,7 +94,7 @@ func (p *Planner) accesses(q *Query, b *branch) ([]access, error) {
 		}
 		missing := q.neededIndex(b, uncovered)
 		if !p.assume {
-			return nil, &MissingIndex{missing}
+			return nil, &missing
 		}
 		p.layout.Assume(missing)
 	}

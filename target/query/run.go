@@ -16,6 +16,7 @@ type Match struct {
 	Record *store.Record
 	// ReadyAt is when the latest commit to it ends.
 	ReadyAt  time.Duration
+	Position string
 	Distance float64 // in a nearest-neighbour search
 }
 
@@ -110,7 +111,7 @@ func (r *Result) skip(n int) (passed int) {
 func (r *Result) addMatch(q *Query) {
 	entry, start := &r.current.scans[0].Entry, len(r.names)
 	r.names = r.current.appendName(r.names, q)
-	match := Match{Name: r.names[start:len(r.names):len(r.names)], Record: entry.Record, ReadyAt: entry.Until}
+	match := Match{Name: r.names[start:len(r.names):len(r.names)], Record: entry.Record, ReadyAt: entry.Until, Position: r.current.position}
 	if entry.Record != nil {
 		match.ReadyAt = entry.Record.ReadyAt
 	}

@@ -66,17 +66,53 @@ func (s *Store) Build(space *keyspace.Space, collections []*keyspace.Collection)
 			}
 		}
 	}
-	slices.SortFunc(index.deaths, func(a, b death) int { return cmp.Compare(a.at, b.at) })
+	index.sortDeaths()
 	return index
 }
 
-func (x *Index) replay(c *keyspace.Collection, record *Record, mutation *keyspace.Mutation) {
+// All returns an index of every kept document, whose keys are their names.
+func (s *Store) All() *Index {
+	if s.all == nil {
+		s.all = &Index{live: newTree(), dead: newTree()}
+		for _, records := range s.records {
+			for _, record := range records {
+				record.eachChange(func(before, after *Version) { s.all.track(record, before, after) })
+			}
+		}
+		s.all.sortDeaths()
+		s.built = append(s.built, s.all)
+	}
+	return s.all
+}
+
+func (x *Index) track(record *Record, before, after *Version) {
+	if row := (keyspace.Row{Key: []byte(record.Name)}); before.Exists != after.Exists {
+		if before.Exists {
+			row.Change = keyspace.Delete
+		}
+		x.Apply(&row, record, after.Updated, after.Updated)
+	}
+}
+
+func (x *Index) sortDeaths() {
+	slices.SortFunc(x.deaths, func(a, b death) int { return cmp.Compare(a.at, b.at) })
+}
+
+// eachChange visits the versions at hand, oldest first.
+func (r *Record) eachChange(visit func(before, after *Version)) {
 	var versions []*Version
-	for version := &record.Version; version != nil; version = version.older {
+	for version := &r.Version; version != nil; version = version.older {
 		versions = append(versions, version)
 	}
 	before := &absent
 	for _, version := range slices.Backward(versions) {
+		visit(before, version)
+		before = version
+	}
+}
+
+func (x *Index) replay(c *keyspace.Collection, record *Record, mutation *keyspace.Mutation) {
+	record.eachChange(func(before, version *Version) {
 		mutation.Reset()
 		mutation.Add(c, document.Name(record.Name), before.Content(), version.Content())
 		for _, row := range slices.Concat(mutation.Rows, mutation.NameRows) {
@@ -84,8 +120,7 @@ func (x *Index) replay(c *keyspace.Collection, record *Record, mutation *keyspac
 				x.Apply(&row, record, version.Updated, record.ReadyAt)
 			}
 		}
-		before = version
-	}
+	})
 }
 
 // Content returns what a version's index entries are made from.

@@ -22,6 +22,7 @@ type Store struct {
 	records    []map[string]*Record // by the ID of the collection's space
 	indexes    []*Index             // by the ID of the index's space
 	built      []*Index
+	all        *Index       // nil until asked for
 	superseded []superseded // oldest first
 }
 
@@ -92,6 +93,9 @@ func (s *Store) Close(c *keyspace.Collection, record *Record) {
 
 // Write makes a copy of version the record's latest.
 func (s *Store) Write(c *keyspace.Collection, record *Record, version Version) {
+	if s.all != nil {
+		s.all.track(record, &record.Version, &version)
+	}
 	memory := record.Fields[:0]
 	if version.older = nil; s.retention > 0 && (record.Exists || record.older != nil) {
 		version.older, memory = new(record.Version), nil

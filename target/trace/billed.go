@@ -12,7 +12,9 @@ const (
 // billed, and so is a document that is not there; a failed request is not.
 func (e *Event) Billed() (reads, writes, deletes int) {
 	switch {
-	case !e.Applied():
+	case e.Op == Notify:
+		reads = e.Delivery.Listeners * e.Delivery.Billed
+	case !e.Applied() || e.Listening == Repoll:
 	case e.Op == Lookup:
 		reads = len(e.Rows)
 	case e.Op == Query:

@@ -18,7 +18,37 @@ const (
 	Commit Op = iota
 	Lookup
 	Query
+	// These two are not requests, but what happens to listeners.
+	Notify
+	Unlisten
 )
+
+// Listening says why a listener reads.
+type Listening uint8
+
+// The reasons. The zero value is a read that is not a listener's.
+const (
+	FirstResults Listening = iota + 1
+	Repoll                 // the service's own doing, and not billed
+)
+
+// DocumentsShape is the Shape of a listener to documents in a collection, rather than to a query.
+func DocumentsShape(collection string) string { return "documents in " + collection }
+
+// Delivery is one commit's changes to all who listen to one query, or the end of one listener.
+type Delivery struct {
+	Collection string
+	Shape      []byte
+	Listeners  int
+	// Documents is how many changed, and Billed how many of those each listener pays for.
+	Documents, Billed int
+	// Their total size and fields, and the most in any one.
+	Bytes, Fields, MostBytes, MostFields int
+	// Shards is how many of the changelog's the query spans.
+	Shards int
+	// Lasted is how long a listener that ends was open.
+	Lasted time.Duration
+}
 
 // Phase says which part of a request an event is about. A commit that has to
 // wait for a lock gives two events, so that events are in time order and its
@@ -51,8 +81,9 @@ type Event struct {
 	// Verified is the documents that a commit only checked.
 	Verified int
 	// Missing is how many of a lookup's documents do not exist.
-	Missing int
-	Scan    *Scan // of a query
+	Missing  int
+	Scan     *Scan     // of a query
+	Delivery *Delivery // of Notify and Unlisten
 	// Stale marks a read at a time in the past.
 	Stale bool
 
@@ -68,12 +99,16 @@ type Event struct {
 	// LeaderTrip is what a read spent on being strong.
 	LeaderTrip time.Duration
 
-	// Locked is how many documents its transaction has read and locked so far.
+	// LockWait is how long it waited for locks, before Start.
+	LockWait time.Duration
+	// Locked is how many documents of this collection its transaction has read and locked so far.
 	Locked int
 	// Held is how long a commit kept others from its documents, not counting waits of its own.
 	Held time.Duration
 	// Conflict is a row over which it failed because of another transaction, or nil.
 	Conflict *keyspace.Row
+	// Overstayed says instead that its own transaction held that row past the lock deadline.
+	Overstayed bool
 }
 
 // Origin is what a request says of its sender.
@@ -81,8 +116,11 @@ type Origin struct {
 	// Flow numbers the part of the application that sent it, or is TTL.
 	Flow int
 	// Distance is the client's round trip to the database's region.
-	Distance time.Duration
-	Mobile   bool
+	Distance  time.Duration
+	Mobile    bool
+	Listening Listening
+	// Established marks a listener that was there before the run: its first results are billed, but are no load.
+	Established bool
 	// Retry marks a second or later attempt, and WillRetry one that is not the last.
 	Retry, WillRetry bool
 	// Follows is how many lookups the client awaited, one by one, just before.
@@ -108,8 +146,8 @@ type Write struct {
 	// Widest is set where Entries is over half the limit: the fields with most
 	// entries, as many as it takes to leave the rest under that.
 	Widest []FieldEntries
-	// Growth is the change in stored bytes, index entries included.
-	Growth int
+	// Size is the document's afterwards. Growth is the change in stored bytes, index entries included.
+	Size, Growth int
 	// Lifetime, if above 0, is how long until TTL is expected to delete the document.
 	Lifetime time.Duration
 }
@@ -142,6 +180,6 @@ type Scan struct {
 	// Skipped is the documents that its offset passed over.
 	Skipped     int
 	RangeFields int
-	// MissingIndex is the index for lack of which it failed, or nil.
-	MissingIndex *index.Definition
+	// MissingIndexes is those for lack of which it failed.
+	MissingIndexes []index.Definition
 }

@@ -38,6 +38,10 @@ func (l *log) Result(result *flow.Result) {
 	}
 }
 
+func (*log) Heard(*flow.Hearing) {}
+
+func (*log) Preloaded(*trace.Write) {}
+
 func (*log) Tick(time.Duration, int) {}
 
 func run(t *testing.T, format string, args ...any) *log {

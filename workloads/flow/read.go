@@ -51,9 +51,7 @@ func (s *strand) lookedUp(r *target.Response) {
 func (s *strand) search(now time.Duration) {
 	step, scope := s.steps[0], &s.start.scope
 	s.draft.reset(trace.Query)
-	if !step.Search.Group {
-		s.draft.bytes = scope.appendHome(s.draft.bytes, step.collection)
-	}
+	s.draft.bytes = scope.appendSearched(s.draft.bytes, step)
 	scope.context.Random = s.stream()
 	q := step.queries.Make(s.draft.bytes, &scope.context)
 
@@ -74,6 +72,26 @@ func (s *strand) search(now time.Duration) {
 	s.sendRead(now, step.Stale)
 }
 
+// appendSearched appends the name of the collection that a query looks in. A group has none.
+func (s *scope) appendSearched(dst []byte, step *step) []byte {
+	if step.Search.Group {
+		return dst
+	}
+	return s.appendHome(dst, step.collection)
+}
+
+type cursorMove struct {
+	step          *step
+	key, position string
+}
+
+func (m cursorMove) apply() {
+	if m.step.cursors == nil {
+		m.step.cursors = map[string]string{}
+	}
+	m.step.cursors[m.key] = m.position
+}
+
 // cursorKey tells apart the lists that one step reads, such as each room's messages.
 func cursorKey(q *query.Query) string {
 	key := string(q.Parent)
@@ -89,15 +107,18 @@ func (s *strand) searched(r *target.Response) {
 	step, search, q := s.steps[0], s.steps[0].Search, s.draft.Query
 	s.follows, s.attempt = 0, 0
 	if len(r.Documents) == 0 {
-		s.advance(r.End)
+		if search.Then == scenario.ThenFirst {
+			s.finish(r.End, trace.Status{}) // the steps after it have nothing to work on
+		} else {
+			s.advance(r.End)
+		}
 		return
 	}
 	s.paging = paging{s.paging.pages + 1, s.paging.documents + len(r.Documents), r.Position, s.paging.pages+1 < search.Pages && len(r.Documents) == q.Limit}
-	if search.Resume {
-		if step.cursors == nil {
-			step.cursors = map[string]string{}
-		}
-		step.cursors[cursorKey(q)] = r.Position
+	if search.Resume && s.transaction != nil {
+		s.transaction.moves = append(s.transaction.moves, cursorMove{step, cursorKey(q), r.Position})
+	} else if search.Resume {
+		cursorMove{step, cursorKey(q), r.Position}.apply()
 	}
 	switch search.Then {
 	case scenario.ThenFirst:

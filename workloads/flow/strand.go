@@ -166,6 +166,7 @@ func (s *strand) answered(r *target.Response) {
 		s.searched(r)
 	default:
 		s.follows = 0
+		s.own.committed()
 		s.draft.noteApplied(s.start.workload, r)
 		s.advance(r.End)
 	}

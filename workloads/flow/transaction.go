@@ -19,6 +19,7 @@ type transaction struct {
 	// read, and commits on condition that none of that has changed.
 	locks       *target.Transaction
 	read        []target.Write
+	moves       []cursorMove // which happen only if it commits
 	writes      *draft
 	retry, last bool
 }
@@ -52,6 +53,7 @@ func (t *transaction) remember(gets []target.Get, documents []target.Document) {
 func (s *strand) commit(now time.Duration) {
 	if s.steps[0].ReadOnly {
 		s.own.locks.Rollback(now)
+		s.own.committed()
 		s.advance(now)
 		return
 	}
@@ -69,6 +71,12 @@ func (s *strand) commit(now time.Duration) {
 		}
 	}
 	s.send(now)
+}
+
+func (t *transaction) committed() {
+	for i := 0; t != nil && i < len(t.moves); i++ {
+		t.moves[i].apply()
+	}
 }
 
 // abandon rolls a failed attempt back, and tries again if an SDK would.

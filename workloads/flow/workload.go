@@ -20,6 +20,8 @@ import (
 type Target interface {
 	Collection(pattern string) *keyspace.Collection
 	Submit(now time.Duration, request *target.Request)
+	Listen(now time.Duration, listener *target.Listener) trace.Status
+	Unlisten(now time.Duration, listener *target.Listener)
 	Begin(now time.Duration, retries *target.Transaction) *target.Transaction
 	BeginReadOnly(now time.Duration, stale bool, readTime time.Duration) *target.Transaction
 }
@@ -35,6 +37,8 @@ type Result struct {
 type Workload struct {
 	// Finished receives each start's result as soon as it is known.
 	Finished func(*Result)
+	// Heard receives each snapshot that a listener gets, and each failure to listen.
+	Heard func(*Hearing)
 
 	scenario    *scenario.Scenario
 	target      Target
@@ -43,6 +47,9 @@ type Workload struct {
 	bySpace     map[*keyspace.Space][]*collection
 	flows       [][]*step
 	steps       []*step // of every flow, at every depth
+	listened    []*step // for each of the scenario's listeners
+	clients     []*client
+	hearing     Hearing
 	streams     []random.Stream
 
 	rehearsing  bool
@@ -67,6 +74,9 @@ func New(s *scenario.Scenario, to Target, tasks *agenda.Agenda) *Workload {
 	for _, flow := range s.Flows {
 		w.flows = append(w.flows, w.compile(flow.Steps))
 		w.streams = append(w.streams, random.Stream(s.Seed).Fork(random.Label("flow "+flow.Name)))
+	}
+	for _, listener := range s.Listeners {
+		w.listened = append(w.listened, w.compile([]*scenario.Step{listener.Step})...)
 	}
 	return w
 }

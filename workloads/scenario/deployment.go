@@ -9,10 +9,10 @@ import (
 
 var (
 	priceKeys = []string{"reads", "writes", "deletes", "storage"}
-	faultKeys = []string{"at", "lose", "for", "restart"}
+	faultKeys = []string{"at", "lose", "for", "restart", "reconnect"}
 
-	// Firestore's lowest listed prices, and those of the nam5 multi-region.
-	listPrices = map[model.Location]Prices{
+	// ListPrices is Firestore's lowest listed prices, and those of the nam5 multi-region.
+	ListPrices = map[model.Location]Prices{
 		model.Regional:    {Reads: 0.03, Writes: 0.09, Deletes: 0.01, Storage: 0.15},
 		model.MultiRegion: {Reads: 0.06, Writes: 0.18, Deletes: 0.02, Storage: 0.18},
 	}
@@ -26,12 +26,15 @@ func (r *reader) readDeployment(root *input.Node) {
 
 	prices := root.Get("prices")
 	r.Object(prices, priceKeys...)
-	s.Prices = listPrices[s.Location]
+	s.Prices = ListPrices[s.Location]
 	for i, price := range []*float64{&s.Prices.Reads, &s.Prices.Writes, &s.Prices.Deletes, &s.Prices.Storage} {
 		*price = r.Number(prices.Get(priceKeys[i]), 0, 1e6, *price)
 	}
 	for _, node := range r.List(root.Get("faults")) {
-		if r.Expect(node, input.Map, "a fault such as {at: 5m, lose: zone, for: 2m}") {
+		if over := node.Get("reconnect"); over != nil {
+			r.Object(node, "at", "reconnect")
+			s.Reconnects = append(s.Reconnects, Reconnect{r.Duration(r.Require(node, "at"), 0, MaxDuration, 0), r.Duration(over, 0, MaxDuration, 0)})
+		} else if r.Expect(node, input.Map, "a fault such as {at: 5m, lose: zone, for: 2m}") {
 			s.Faults = append(s.Faults, r.fault(node))
 		}
 	}

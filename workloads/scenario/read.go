@@ -23,8 +23,8 @@ type Options struct {
 	// Scale multiplies rates, the ends of ramps and the collections that grow.
 	Scale   float64
 	Indexes *index.Config
-	// CheckGate reports what is wrong with a gate, given the flows' names.
-	CheckGate func(gate string, flows []string) error
+	// CheckGate reports what is wrong with a gate, given the names that it may use.
+	CheckGate func(gate string, flows, listeners []string) error
 }
 
 // ReadFile reads a scenario in YAML or, if the name ends in .json, in JSON.
@@ -70,7 +70,7 @@ type reader struct {
 	stepNeeds  map[*Step][]reference
 }
 
-var scenarioKeys = []string{"$schema", "name", "duration", "seed", "location", "warm", "measure_after", "indexes", "profile", "prices", "faults", "collections", "flows", "gates"}
+var scenarioKeys = []string{"$schema", "name", "duration", "seed", "location", "warm", "measure_after", "indexes", "profile", "prices", "faults", "collections", "flows", "listeners", "gates"}
 
 func (r *reader) read(file string, root *input.Node) {
 	r.Object(root, scenarioKeys...)
@@ -90,11 +90,12 @@ func (r *reader) read(file string, root *input.Node) {
 
 	r.readCollections(r.Require(root, "collections"))
 	flowNames := r.readFlows(r.Require(root, "flows"))
+	listenerNames := r.readListeners(root.Get("listeners"), flowNames)
 	r.resolveUses()
 
 	for _, node := range r.List(root.Get("gates")) {
 		if r.Expect(node, input.String, `a gate such as "p99 < 250ms"`) && r.options.CheckGate != nil {
-			r.Check(node.Position, r.options.CheckGate(node.Text, flowNames))
+			r.Check(node.Position, r.options.CheckGate(node.Text, flowNames, listenerNames))
 		}
 		s.Gates = append(s.Gates, node.Text)
 	}

@@ -3,6 +3,7 @@
 package scenario
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -43,7 +44,10 @@ type Scenario struct {
 	LookBack    time.Duration
 	Collections []*Collection // each after those that its names depend on
 	Flows       []*Flow
-	Gates       []string
+	Listeners   []*Listener
+	// Reconnects is the times at which every listener's client drops and comes back.
+	Reconnects []Reconnect
+	Gates      []string
 }
 
 // Prices is US dollars for 100,000 operations, and for a GiB stored for a month.
@@ -104,6 +108,37 @@ type Flow struct {
 	Mobile   bool
 	Distance time.Duration
 	Retries  int
+}
+
+// Listener is Count clients that each listen to a query or a document.
+type Listener struct {
+	Name     string
+	Count    int
+	Step     *Step // a Query or a Get
+	Distance time.Duration
+	// They open at random times from Start, for Over. If both are 0 they are open from before the run.
+	Start, Over time.Duration
+	// Lifetime, if above 0, is how long each stays before another takes its place.
+	Lifetime time.Duration
+}
+
+// Reconnect has every listener close At a time, and open again within Over.
+type Reconnect struct {
+	At, Over time.Duration
+}
+
+// Realtime reports whether anything follows the changelog.
+func (s *Scenario) Realtime() bool {
+	return len(s.Listeners) > 0 || slices.ContainsFunc(s.Flows, func(f *Flow) bool { return f.Mobile })
+}
+
+// ListenerNames returns the listeners' names, in the file's order.
+func (s *Scenario) ListenerNames() []string {
+	var names []string
+	for _, listener := range s.Listeners {
+		names = append(names, listener.Name)
+	}
+	return names
 }
 
 // Verb is what a step does.

@@ -44,6 +44,9 @@ func (r *reader) resolveUses() {
 			r.useStep(step, current, false)
 		}
 	}
+	for _, listener := range s.Listeners {
+		r.useStep(listener.Step, map[*Collection]bool{}, false)
+	}
 }
 
 func (r *reader) eachStepOn(c *Collection, visit func(*Step)) {

@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -17,6 +18,7 @@ const (
 	recordBytes   = 140 // with its slot in the map
 	entryBytes    = 70
 	pickableBytes = 30
+	listenerBytes = 1000
 	startBytes    = 1500
 	// The garbage collector's room to work in.
 	headroom = 1.3
@@ -28,6 +30,12 @@ func checkMemory(s *scenario.Scenario, queried []*keyspace.Space, available uint
 	documents, inFlight := forecast(s)
 	total, largest := inFlight*startBytes, input.Problem{Position: s.Flows[0].Steps[0].Position}
 	most, what := total, fmt.Sprintf("%s starts in flight at once", humanize.Commaf(float64(int64(inFlight))))
+	for _, listener := range s.Listeners {
+		bytes := float64(listener.Count) * listenerBytes
+		if total += bytes; bytes > most {
+			most, what, largest.Position = bytes, humanize.Comma(int64(listener.Count))+" listeners", listener.Step.Position
+		}
+	}
 	for _, c := range s.Collections {
 		bytes := documents[c] * bytesPerDocument(c, queried)
 		if total += bytes; bytes > most {
@@ -42,7 +50,7 @@ func checkMemory(s *scenario.Scenario, queried []*keyspace.Space, available uint
 	return input.Problems{largest}
 }
 
-// forecast returns how many documents each collection will have had, and the
+// forecast returns how many documents and old versions each collection will hold, and the
 // most starts that are paused at one time.
 func forecast(s *scenario.Scenario) (documents map[*scenario.Collection]float64, inFlight float64) {
 	documents = map[*scenario.Collection]float64{}
@@ -51,8 +59,11 @@ func forecast(s *scenario.Scenario) (documents map[*scenario.Collection]float64,
 	count = func(steps []*scenario.Step, times float64) (pauses time.Duration) {
 		for _, step := range steps {
 			rounds := float64(step.Repeat) * step.Chance
-			if step.Verb == scenario.Create || step.Verb == scenario.Set && step.Pick.Kind == scenario.New {
+			switch {
+			case step.Verb == scenario.Create || (step.Verb == scenario.Set || step.Upsert) && cmp.Or(step.Pick.Kind, step.Collection.Pick.Kind) == scenario.New:
 				created[step.Collection] += times * rounds
+			case step.Verb.Writes(): // the version that it replaces stays for as long as reads look back
+				documents[step.Collection] += times * rounds * min(float64(s.LookBack)/float64(s.Duration), 1)
 			}
 			pauses += time.Duration(min(rounds*float64(step.Length+count(step.Steps, times*rounds)), float64(s.Duration)))
 		}
@@ -67,7 +78,7 @@ func forecast(s *scenario.Scenario) (documents map[*scenario.Collection]float64,
 			// Taking deletes to keep up errs towards letting the run start.
 			created[c] *= float64(s.Profile.TombstoneLife) / float64(s.Duration)
 		}
-		documents[c] = float64(c.Preload) + created[c]
+		documents[c] += float64(c.Preload) + created[c]
 	}
 	return documents, inFlight
 }

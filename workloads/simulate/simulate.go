@@ -30,10 +30,14 @@ const prehistory = -time.Minute
 
 // Observer is told what happens, in time order.
 type Observer interface {
+	// Preloaded receives each document that is there before the run.
+	Preloaded(*trace.Write)
 	// Request receives each request to the database.
 	Request(*trace.Event)
 	// Result receives the outcome of each start.
 	Result(*flow.Result)
+	// Heard receives what each listener gets.
+	Heard(*flow.Hearing)
 	// Tick is called at each whole second, and at the end.
 	Tick(now time.Duration, splits int)
 }
@@ -44,8 +48,6 @@ type Outcome struct {
 	Reached     time.Duration
 	Interrupted bool
 	Spaces      []*keyspace.Space
-	// Preloaded is the stored bytes of the documents that were there at the start and do not expire.
-	Preloaded int64
 }
 
 // Run simulates s in at most about memory bytes, if that is not 0. Once ctx
@@ -54,7 +56,7 @@ func Run(ctx context.Context, s *scenario.Scenario, memory uint64, observer Obse
 	sim := &simulation{ctx: ctx, scenario: s, observer: observer}
 	sim.db = target.New(target.Options{
 		Profile: s.Profile, Location: s.Location, Faults: s.Faults,
-		Indexes: s.Indexes, AssumeIndexes: s.AssumeIndexes,
+		Layout: keyspace.NewLayout(s.Indexes), Realtime: s.Realtime(), AssumeIndexes: s.AssumeIndexes,
 		Seed:  random.Stream(s.Seed).Fork(random.Label("database")),
 		Epoch: generate.Epoch, Start: prehistory, End: s.Duration, Retention: s.LookBack,
 		Agenda: &sim.agenda, Observe: sim.observe,
@@ -73,10 +75,11 @@ func Run(ctx context.Context, s *scenario.Scenario, memory uint64, observer Obse
 	if err := checkMemory(s, queried, memory); err != nil {
 		return Outcome{}, err
 	}
-	var outcome Outcome
 	err := sim.workload.Preload(ctx, prehistory, func(write target.Write) error {
-		size, err := sim.db.Load(write)
-		outcome.Preloaded += size
+		loaded, err := sim.db.Load(write)
+		if err == nil {
+			observer.Preloaded(loaded)
+		}
 		return err
 	})
 	if err != nil {
@@ -88,8 +91,7 @@ func Run(ctx context.Context, s *scenario.Scenario, memory uint64, observer Obse
 	if sim.stopped = ctx.Err() != nil; !sim.stopped {
 		sim.run()
 	}
-	outcome.Reached, outcome.Interrupted, outcome.Spaces = sim.reached, sim.stopped, sim.db.Spaces()
-	return outcome, nil
+	return Outcome{sim.reached, sim.stopped, sim.db.Spaces()}, nil
 }
 
 func (s *simulation) observe(event *trace.Event) {
@@ -141,7 +143,8 @@ func (s *simulation) rehearse() {
 }
 
 func (s *simulation) run() {
-	s.workload.Finished = s.observer.Result
+	s.workload.Finished, s.workload.Heard = s.observer.Result, s.observer.Heard
+	s.workload.StartListeners()
 	for i, f := range s.scenario.Flows {
 		(&arrivals{s, i, schedule.NewPacer(f.Schedule, 0), 0}).scheduleNext()
 	}
