@@ -20,7 +20,7 @@ type Browser struct {
 
 // Browse returns a browser on the present or, if stale, on the past at readTime.
 func (db *Database) Browse(now time.Duration, stale bool, readTime time.Duration) (*Browser, trace.Status) {
-	b := &Browser{Time: db.timestamp(now), at: store.Latest}
+	b := &Browser{Time: db.Now(now), at: store.Latest}
 	if stale {
 		if status := db.checkReadTime(now, readTime); status.Code != trace.OK {
 			return nil, status

@@ -161,8 +161,8 @@ func (db *Database) served(r *Response, outcome *cluster.Outcome, overloaded tra
 	return outcome.Verdict == cluster.Served
 }
 
-// timestamp returns a time, in whole microseconds, as of which every commit so far is visible.
-func (db *Database) timestamp(now time.Duration) time.Duration {
+// Now returns a time, in whole microseconds, as of which every commit so far is visible.
+func (db *Database) Now(now time.Duration) time.Duration {
 	db.clock = max(db.clock, now/time.Microsecond*time.Microsecond)
 	return db.clock
 }

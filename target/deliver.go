@@ -187,7 +187,7 @@ func (db *Database) sendBackToPolling(now time.Duration, a *audience) {
 			if l.audience == a {
 				_, end, _ := db.poll(now, &a.request)
 				l.busyUntil = max(l.busyUntil, end)
-				l.Notify(&Snapshot{Time: db.timestamp(now), Polled: true}, l.busyUntil)
+				l.Notify(&Snapshot{Time: db.Now(now), Polled: true}, l.busyUntil)
 			}
 		}))
 	}

@@ -85,7 +85,7 @@ func (db *Database) Listen(now time.Duration, l *Listener) trace.Status {
 	l.audience, l.seat, l.opened, l.busyUntil = a, len(a.listeners), now, end
 	a.listeners = append(a.listeners, l)
 
-	snapshot.Time, snapshot.Changes = db.timestamp(now), watch.Difference(nil, known, results)
+	snapshot.Time, snapshot.Changes = db.Now(now), watch.Difference(nil, known, results)
 	if l.Resume && !snapshot.Reset {
 		db.observeDelivery(now, a, snapshot.Changes, 1)
 	}

@@ -27,7 +27,7 @@ type reading struct {
 func (db *Database) read(now time.Duration, request *Request, c *call) {
 	r, reading := db.newResponse(now, request), &db.reading
 	reading.Read = cluster.Read{Rows: reading.Rows[:0]}
-	reading.at, reading.readyAt, r.Time = store.Latest, now, db.timestamp(now)
+	reading.at, reading.readyAt, r.Time = store.Latest, now, db.Now(now)
 	locker := c
 	switch {
 	case c != nil && c.transaction.kind == ReadOnly:
@@ -50,7 +50,7 @@ func (db *Database) read(now time.Duration, request *Request, c *call) {
 			return
 		}
 	}
-	if r.Code == trace.OK && !request.PlanOnly {
+	if r.Code == trace.OK && !request.PlanOnly && (r.Op == trace.Query || len(request.Gets) > 0) {
 		db.charge(now, r, c == nil)
 	}
 	if c != nil {

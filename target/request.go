@@ -17,7 +17,7 @@ type Request struct {
 
 	// Writes is what a commit applies, in order, all or none.
 	Writes []Write
-	// Gets is the documents to look up. There is at least one.
+	// Gets is the documents to look up.
 	Gets  []Get
 	Query *query.Query
 	// PlanOnly has a query planned and not run.

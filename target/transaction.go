@@ -58,7 +58,7 @@ func (db *Database) Begin(now time.Duration, retries *Transaction) *Transaction 
 // stale, as it was at readTime.
 func (db *Database) BeginReadOnly(now time.Duration, stale bool, readTime time.Duration) *Transaction {
 	t := db.begin(now, ReadOnly, nil)
-	if t.readTime, t.stale = db.timestamp(now), stale; stale {
+	if t.readTime, t.stale = db.Now(now), stale; stale {
 		t.readTime = readTime
 	}
 	return t

@@ -45,7 +45,7 @@ func (c *Collector) observeRead(event *trace.Event, fresh bool) {
 	if event.Op == trace.Query {
 		of = c.collection(event.Scan.Collection)
 	}
-	if !event.Applied() {
+	if of == nil || !event.Applied() {
 		return
 	}
 	of.MostLocked = max(of.MostLocked, event.Locked)

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/firedrill/firedrill/analyzer/record"
 	"github.com/firedrill/firedrill/dashboards/report"
 	"github.com/firedrill/firedrill/dashboards/terminal"
@@ -19,6 +21,10 @@ const runsFolder = "firedrill-runs"
 
 // folder is where a run's files go.
 type folder string
+
+func registerOut(cmd *cobra.Command, out *string) {
+	cmd.Flags().StringVar(out, "out", "", "the `folder` for the results (default: a new one under "+runsFolder+")")
+}
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_]+`)
 

@@ -34,7 +34,8 @@ func rootCommand() *cobra.Command {
 		Short: "Find the rate at which a Firestore data model breaks, why, and the fix",
 		Example: `  firedrill run timestamp-index    watch an indexed timestamp cap a collection
   firedrill init                   write a scenario of your own to edit
-  firedrill run scenario.yaml`,
+  firedrill run scenario.yaml
+  firedrill serve -- npm test      run your own tests against it`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -42,7 +43,7 @@ func rootCommand() *cobra.Command {
 		root.Version = build.Main.Version
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(runCommand(), listCommand(), initCommand(), schemaCommand(), explainCommand(), reportCommand())
+	root.AddCommand(runCommand(), serveCommand(), listCommand(), initCommand(), schemaCommand(), explainCommand(), reportCommand())
 	return root
 }
 

@@ -7,11 +7,15 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
+// ballast is never touched, so it takes no memory. It keeps a small heap from being collected all the time.
+var ballast []byte //nolint:unused // being there is its use
+
 // tuneCollector trades a little time for memory. A large run is mostly
 // documents that stay, and by default the heap would grow to twice their size.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(30)
+		ballast = make([]byte, 64<<20)
 	}
 }
 

@@ -51,7 +51,7 @@ if the run broke or was interrupted.`,
 		},
 	}
 	flags.register(cmd)
-	cmd.Flags().StringVar(&out, "out", "", "the `folder` for the results (default: a new one under "+runsFolder+")")
+	registerOut(cmd, &out)
 	return cmd
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/firedrill/firedrill/target/document"
 )
@@ -157,4 +158,27 @@ func (q *Query) checkResults() error {
 		return fmt.Errorf("a nearest-neighbour search needs a limit from 1 to %d", maxNearest)
 	}
 	return nil
+}
+
+// NameRange returns the names that a query covers, from one up to another, if
+// it filters and orders by nothing else. Only such a query may leave out its collection.
+func (q *Query) NameRange() (from, to string, err error) {
+	group := *q
+	group.Group = true
+	order := q.FullOrder()
+	branches, err := group.check(order)
+	if err != nil {
+		return "", "", err
+	}
+	if len(branches) != 1 || len(order) != 1 || order[0].Descending || q.Nearest != nil ||
+		slices.ContainsFunc(branches[0], func(f Filter) bool { return !f.Path.IsName() || f.Operator >= NotEqual }) {
+		return "", "", errors.New("a query that names no collection can only bound __name__, and be in ascending order of it")
+	}
+	group.Parent = nil
+	scanned := group.newBranch(branches[0], order).scanned
+	if len(scanned) == 0 {
+		return "", "", nil
+	}
+	// Those bounds are for names that are closed by a terminator, and so are one byte longer.
+	return strings.TrimSuffix(scanned[0].from, "\x00"), strings.TrimSuffix(scanned[0].to, "\x00"), nil
 }

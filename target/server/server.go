@@ -1,0 +1,211 @@
+// Package server puts the Firestore API, over gRPC and REST, in front of the
+// reference database, on the wall clock.
+//
+// Every database shares one lock and one agenda. A request is decoded outside
+// the lock, reads the clock and calls the database inside it, and waits and is
+// encoded outside again.
+package server
+
+import (
+	"math"
+	"sync"
+	"time"
+
+	pb "cloud.google.com/go/firestore/apiv1/firestorepb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/firedrill/firedrill/target"
+	"github.com/firedrill/firedrill/target/agenda"
+	"github.com/firedrill/firedrill/target/index"
+	"github.com/firedrill/firedrill/target/keyspace"
+	"github.com/firedrill/firedrill/target/model"
+	"github.com/firedrill/firedrill/target/trace"
+	"github.com/firedrill/firedrill/target/tracefile"
+	"github.com/firedrill/firedrill/target/wire"
+)
+
+// Options configures a server. Its functions are called one at a time.
+type Options struct {
+	// Realistic has requests wait and fail as the model says.
+	Realistic bool
+	// Indexes is by database ID, with "" for any other. A database without any
+	// gets each index that it needs, and so does every one if AllowMissingIndexes is set.
+	Indexes             map[string]*index.Config
+	AllowMissingIndexes bool
+	// Retention is how long old versions can be read. It must be above 0.
+	Retention   time.Duration
+	IgnoreRules bool
+	ShowValues  bool
+	// Import is the folder of an export, from which each new database is filled.
+	Import string
+
+	Observe  func(*trace.Event)
+	Notified func(*target.Snapshot, time.Duration)
+	Tick     func(now time.Duration, splits int)
+	// Trace, if set, gets every request.
+	Trace *tracefile.Writer
+	// Shutdown is called when a client asks the server to stop.
+	Shutdown func()
+}
+
+// Server is Firestore for any number of projects and databases.
+type Server struct {
+	pb.UnimplementedFirestoreServer
+	options Options
+	started time.Time // with its monotonic reading
+	epoch   time.Time
+
+	mutex        sync.Mutex
+	agenda       agenda.Agenda
+	timer        *time.Timer
+	timerDue     time.Duration
+	used         bool
+	stopped      bool
+	automatic    *keyspace.Layout
+	layouts      map[*index.Config]*keyspace.Layout
+	databases    map[wire.Database]*database
+	transactions transactions
+	// unflushed is the listen streams that have changes, and no snapshot to end them yet.
+	unflushed []*listenStream
+}
+
+type database struct {
+	*target.Database
+	name    wire.Database
+	created time.Duration
+	streams map[*listenStream]bool
+}
+
+const tickEvery = time.Second
+
+// New returns a server with no data.
+func New(options Options) *Server {
+	s := &Server{
+		options:      options,
+		started:      time.Now(),
+		timerDue:     agenda.Never,
+		automatic:    keyspace.NewLayout(&index.Config{}),
+		layouts:      map[*index.Config]*keyspace.Layout{},
+		databases:    map[wire.Database]*database{},
+		transactions: transactions{byID: map[uint64]*transaction{}},
+	}
+	s.epoch, s.automatic.Private = s.started.Truncate(time.Microsecond), !options.ShowValues
+	s.timer = time.AfterFunc(math.MaxInt64, func() {
+		s.lock()
+		s.timerDue = agenda.Never
+		s.unlock()
+	})
+	s.lock()
+	s.agenda.At(tickEvery, agenda.Func(s.tick))
+	s.unlock()
+	return s
+}
+
+// Used reports whether any client has named a database.
+func (s *Server) Used() bool {
+	s.lock()
+	defer s.unlock()
+	return s.used
+}
+
+// Epoch is the date at time 0.
+func (s *Server) Epoch() time.Time { return s.epoch }
+
+// lock takes the lock, runs what has become due, and returns the time. Reading
+// it under the lock keeps it from going backwards.
+func (s *Server) lock() time.Duration {
+	s.mutex.Lock()
+	now := time.Since(s.started)
+	s.runDue(now)
+	return now
+}
+
+func (s *Server) runDue(now time.Duration) {
+	for s.agenda.Next() <= now && !s.stopped {
+		s.agenda.RunNext()
+		s.flushStreams()
+	}
+}
+
+func (s *Server) unlock() {
+	s.flushStreams()
+	if next := s.agenda.Next(); next < s.timerDue && !s.stopped {
+		s.timerDue = next
+		s.timer.Reset(next - time.Since(s.started))
+	}
+	s.mutex.Unlock()
+}
+
+func (s *Server) tick(now time.Duration) {
+	splits := 0
+	for _, db := range s.databases {
+		splits += db.Splits(now)
+	}
+	s.options.Tick(now, splits)
+	s.transactions.sweep(now)
+	s.agenda.At(now+tickEvery, agenda.Func(s.tick))
+}
+
+// Finish stops the clock, and returns how long it ran and the spaces that events named.
+func (s *Server) Finish() (time.Duration, []*keyspace.Space) {
+	now := s.lock()
+	defer s.unlock()
+	s.tick(now)
+	s.stopped = true
+	s.timer.Stop()
+	return now, s.automatic.Spaces()
+}
+
+// database returns a database, which begins when it is first named. The lock must be held.
+func (s *Server) database(now time.Duration, name wire.Database) (*database, error) {
+	s.used = true
+	if db := s.databases[name]; db != nil {
+		return db, nil
+	}
+	db := &database{Database: s.newCore(now, name), name: name, created: now, streams: map[*listenStream]bool{}}
+	if s.options.Import != "" {
+		if err := db.importFrom(s.options.Import); err != nil {
+			return nil, err
+		}
+	}
+	s.databases[name] = db
+	return db, nil
+}
+
+func (s *Server) newCore(now time.Duration, name wire.Database) *target.Database {
+	_, id := name.IDs()
+	config, layout := s.options.Indexes[id], s.automatic
+	if config == nil {
+		config = s.options.Indexes[""]
+	}
+	if config != nil {
+		if s.layouts[config] == nil {
+			s.layouts[config] = s.automatic.Sibling(config)
+		}
+		layout = s.layouts[config]
+	}
+	return target.New(target.Options{
+		Profile: model.Default(), Location: model.Regional,
+		Layout: layout, AssumeIndexes: config == nil || s.options.AllowMissingIndexes,
+		Realtime: true, Instant: !s.options.Realistic,
+		// With no End, TTL deletes nothing: a test cannot count on when it would.
+		Epoch: s.epoch, Start: now.Truncate(time.Microsecond), Retention: s.options.Retention,
+		Agenda: &s.agenda, Observe: s.observe,
+	})
+}
+
+func (s *Server) observe(event *trace.Event) {
+	if !s.stopped {
+		s.options.Observe(event)
+	}
+}
+
+func (s *Server) timestamp(at time.Duration) *timestamppb.Timestamp {
+	return timestamppb.New(s.epoch.Add(at))
+}
+
+func (s *Server) document(d wire.Database, found *target.Document) *pb.Document {
+	message := d.NewDocument(found.Name, found.Fields)
+	message.CreateTime, message.UpdateTime = s.timestamp(found.Created), s.timestamp(found.Updated)
+	return message
+}

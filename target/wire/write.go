@@ -1,0 +1,115 @@
+package wire
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	pb "cloud.google.com/go/firestore/apiv1/firestorepb"
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/firedrill/firedrill/target"
+	"github.com/firedrill/firedrill/target/document"
+)
+
+// verifyField is where the mobile and web SDKs name a document to check and not
+// change. The published API leaves it out.
+const verifyField = 5
+
+// Write converts a write, but for its Collection. epoch is the date at time 0.
+func (d Database) Write(w *pb.Write, epoch time.Time) (write target.Write, err error) {
+	resource, transforms := "", w.GetUpdateTransforms()
+	switch operation := w.GetOperation().(type) {
+	case *pb.Write_Update:
+		resource, err = operation.Update.GetName(), d.update(&write, operation.Update, w.GetUpdateMask())
+	case *pb.Write_Delete:
+		if resource, write.Kind = operation.Delete, target.Delete; len(transforms) > 0 || w.GetUpdateMask() != nil {
+			err = errors.New("a delete cannot have a mask or transforms")
+		}
+	case *pb.Write_Transform:
+		if resource, write.Kind, transforms = operation.Transform.GetDocument(), target.Merge, operation.Transform.GetFieldTransforms(); len(transforms) == 0 {
+			write.Kind = target.Verify
+		}
+	default:
+		unknown := w.ProtoReflect().GetUnknown()
+		number, _, n := protowire.ConsumeTag(unknown)
+		if number != verifyField {
+			return write, errors.New("a write needs an update, a delete or a transform")
+		}
+		resource, _ = protowire.ConsumeString(unknown[n:])
+		write.Kind = target.Verify
+	}
+	if err != nil {
+		return write, err
+	}
+	switch condition := w.GetCurrentDocument().GetConditionType().(type) {
+	case *pb.Precondition_Exists:
+		write.Condition = map[bool]target.Condition{false: target.IfAbsent, true: target.IfPresent}[condition.Exists]
+	case *pb.Precondition_UpdateTime:
+		if write.Condition, write.Version = target.IfUnchanged, condition.UpdateTime.AsTime().Sub(epoch); condition.UpdateTime.AsTime().UnixMicro() == 0 {
+			write.Condition = target.IfAbsent // the version of a document that is not there
+		}
+	}
+	for _, transform := range transforms {
+		edit, err := d.transform(transform)
+		if err != nil {
+			return write, err
+		}
+		write.Transforms = append(write.Transforms, edit)
+	}
+	write.Name, err = d.Name(resource)
+	return write, err
+}
+
+func (d Database) update(write *target.Write, content *pb.Document, mask *pb.DocumentMask) error {
+	fields, err := d.Fields(content.GetFields())
+	if write.Fields = fields; err != nil || mask == nil {
+		return err
+	}
+	paths, err := Paths(mask.GetFieldPaths())
+	slices.SortFunc(paths, slices.Compare)
+	write.Kind, write.Fields = target.Merge, nil
+	for _, path := range paths {
+		if path.IsName() {
+			return errors.New("__name__ cannot be updated")
+		}
+		// A path inside an earlier one adds nothing to it.
+		if last := len(write.Edits) - 1; last < 0 || !path.HasPrefix(write.Edits[last].Path) {
+			edit := document.Edit{Path: path, Operand: fields.Get(path)}
+			if len(edit.Operand) == 0 {
+				edit.Action = document.Remove
+			}
+			write.Edits = append(write.Edits, edit)
+		}
+	}
+	return err
+}
+
+func (d Database) transform(t *pb.DocumentTransform_FieldTransform) (edit document.Edit, err error) {
+	if edit.Path, err = Path(t.GetFieldPath()); err != nil || edit.Path.IsName() {
+		return edit, errors.Join(err, errors.New("a transform needs the path of a field"))
+	}
+	var number *pb.Value
+	switch kind := t.GetTransformType().(type) {
+	case *pb.DocumentTransform_FieldTransform_SetToServerValue:
+		return edit, nil
+	case *pb.DocumentTransform_FieldTransform_AppendMissingElements:
+		edit.Action = document.ArrayUnion
+		edit.Operand, err = d.appendArray(nil, kind.AppendMissingElements.GetValues(), len(edit.Path))
+		return edit, err
+	case *pb.DocumentTransform_FieldTransform_RemoveAllFromArray:
+		edit.Action = document.ArrayRemove
+		edit.Operand, err = d.appendArray(nil, kind.RemoveAllFromArray.GetValues(), len(edit.Path))
+		return edit, err
+	case *pb.DocumentTransform_FieldTransform_Increment:
+		edit.Action, number = document.Increment, kind.Increment
+	case *pb.DocumentTransform_FieldTransform_Maximum:
+		edit.Action, number = document.Maximum, kind.Maximum
+	case *pb.DocumentTransform_FieldTransform_Minimum:
+		edit.Action, number = document.Minimum, kind.Minimum
+	}
+	if edit.Operand, _ = d.Value(number); !edit.Operand.IsNumber() {
+		err = errors.New("an increment, a maximum or a minimum needs a number")
+	}
+	return edit, err
+}
