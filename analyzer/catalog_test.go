@@ -6,6 +6,7 @@ import (
 
 	"github.com/firedrill/firedrill/analyzer/record"
 	"github.com/firedrill/firedrill/analyzer/rules"
+	"github.com/firedrill/firedrill/target/model"
 	"github.com/firedrill/firedrill/workloads/catalog"
 )
 
@@ -26,6 +27,13 @@ func tombstones(s *record.Summary) float64  { return float64(s.Rows.TombstonesSk
 func p99Of(flow string) func(*record.Summary) float64 {
 	return func(s *record.Summary) float64 { return *s.Flows[flow].Latency.P99 }
 }
+
+// dashboardWait is the median delivery, less the time that the model gives to every one.
+func dashboardWait(s *record.Summary) float64 {
+	return *s.Listeners["dashboard"].Latency.P50 - model.Default().DeliveryTime.Seconds()*1000
+}
+
+func alertsP99(s *record.Summary) float64 { return *s.Listeners["alerts"].Latency.P99 }
 
 // pairs gives each faulty workload's findings, and the figure that its twin must at least halve.
 var pairs = map[string]struct {
@@ -49,7 +57,13 @@ var pairs = map[string]struct {
 	"serial-reads":      {"note serial-reads products", p99Of("page")},
 	"strong-reads":      {"note stale-read-candidate articles", p99Of("read")},
 	"migration":         {"error ramp-too-fast profiles, error sequential-id profiles, warning missing-document-reads profiles", errorRate},
+	"broad-listener":    {"warning broad-listener events", dashboardWait},
+	"listener-churn":    {"warning listener-churn items", billedReads},
+	"listener-batches":  {"warning large-document articles, warning large-batch articles", alertsP99},
 }
+
+// unpaired gives the finding of each faulty workload that has no twin.
+var unpaired = map[string]string{"reconnect-storm": "error ramp-too-fast messages"}
 
 func TestBuiltInWorkloads(t *testing.T) {
 	for _, name := range catalog.Names() {
@@ -61,6 +75,10 @@ func TestBuiltInWorkloads(t *testing.T) {
 			s, least := builtIn(t, name), rules.Warning
 			if strings.HasPrefix(pair.findings, "note") {
 				least = rules.Note
+			}
+			if finding, faulty := unpaired[name]; faulty {
+				wantFindings(t, s, least, finding)
+				return
 			}
 			if paired {
 				wantFindings(t, s, least, strings.Split(pair.findings, ", ")...)

@@ -12,6 +12,7 @@ import (
 func TestFindings(t *testing.T) {
 	const ttl = "indexes: {fieldOverrides: [{collectionGroup: c, fieldPath: e, ttl: true, indexes: [%s]}]}"
 	const composite = "indexes: {indexes: [{collectionGroup: c, fields: [{fieldPath: %s, order: ASCENDING}, {fieldPath: %s, order: DESCENDING}]}], fieldOverrides: [" + exemptTimestamp + "]}"
+	const listener = "listeners: {l: {%s}}"
 	const counters = `preload: 200, fields: {n: 0}`
 	for name, test := range map[string]struct {
 		collection string
@@ -71,7 +72,7 @@ func TestFindings(t *testing.T) {
 		"a queried timestamp":           {collection: `fields: {at: now}`, rate: 600, step: "create: c, {query: c, order_by: at desc, limit: 1, chance: 0.01}", want: "error sequential-index c.at", says: `{"fieldPath": "shard", "order": "ASCENDING"}, {"fieldPath": "at", "order": "DESCENDING"}`},
 		"a jump late in the run":        {rate: "{stages: [{rate: 400, for: 2m}, {rate: 3000, for: 15s}, {rate: 400}]}", cold: true, want: "error ramp-too-fast c", says: "At 2m, c got 3,000"},
 		"a ramp for batches":            {rate: 300, step: "batch: [{create: c, repeat: 5}]", cold: true, want: "error ramp-too-fast c", says: "{ramp: 100/50/5, to: 300}"},
-		"several wide fields":           {collection: `fields: {a: {array: auto, length: 24000}, b: {array: auto, length: 22000}, c: {array: auto, length: 21000}}`, rate: 0.02, want: "error index-entry-limit c.a", says: `"fieldPath": "c"`},
+		"several wide fields":           {collection: `fields: {a: {array: {text: 8}, length: 24000}, b: {array: {text: 8}, length: 22000}, c: {array: {text: 8}, length: 21000}}`, rate: 0.02, want: "error index-entry-limit c.a", says: `"fieldPath": "c"`},
 		"a document at 10 a second":     {collection: `preload: 1`, rate: 10, step: "{update: c, set: {a: auto}}"},
 		"a document at 35 a second":     {collection: `preload: 1`, rate: 35, step: "{update: c, set: {a: auto}}", want: "warning hot-document c"},
 		"a transaction on one document": {collection: `preload: 1`, rate: 100, step: "transaction: [get: c, {update: c, set: {a: auto}}]", want: "error hot-document c"},
@@ -104,6 +105,23 @@ func TestFindings(t *testing.T) {
 		"one field of many":             {collection: `preload: 500, fields: {` + textFields(80) + `}`, rate: 10, step: "{update: c, set: {f1: auto}}"},
 		"near the entry limit":          {collection: `fields: {m: {map: {few: 1, many: {array: auto, length: 30000}}}}`, rate: 0.1, want: "warning index-entry-limit c.m.many"},
 		"over the entry limit":          {collection: `fields: {a: 1, postings: {map_of: 1, length: 20000}}`, rate: 0.1, want: "error index-entry-limit c.postings", says: "40,004"},
+		"a document of 790 KiB":         {collection: `fields: {a: {bytes: 809000}}`, rate: 0.1},
+		"a document of 810 KiB":         {collection: `fields: {a: {bytes: 829000}}`, rate: 0.1, want: "warning large-document c"},
+		"a document over 1 MiB":         {collection: `fields: {a: {bytes: 1048576}}`, rate: 0.1, want: "error large-document c", says: "over 1,048,576"},
+		"31 KiB to a listener":          {collection: `fields: {a: {bytes: 31744}}`, rate: 0.1, more: fmt.Sprintf(listener, "query: c")},
+		"33 KiB to a listener":          {collection: `fields: {a: {bytes: 33792}}`, rate: 0.1, more: fmt.Sprintf(listener, "query: c"), want: "warning large-document c", says: "33 KiB"},
+		"200 fields to a listener":      {collection: `preload: 1, fields: {` + textFields(200) + `}`, rate: 1, step: "{update: c, set: {f1: auto}}", more: fmt.Sprintf(listener, "get: c")},
+		"201 fields to a listener":      {collection: `preload: 1, fields: {` + textFields(201) + `}`, rate: 1, step: "{update: c, set: {f1: auto}}", more: fmt.Sprintf(listener, "get: c"), want: "warning large-document c", says: "201 fields"},
+		"45 changes a second":           {rate: 45, more: fmt.Sprintf(listener, "query: c, count: 10")},
+		"60 changes a second":           {rate: 60, more: fmt.Sprintf(listener, "query: c, count: 10"), want: "warning busy-listener c", says: "60 documents a second, which came to 108,000"},
+		"fewer changes than results":    {collection: `preload: 500`, rate: 60, step: "{update: c, set: {a: auto}}", more: fmt.Sprintf(listener, "query: c")},
+		"short-lived listeners":         {collection: `preload: 50`, rate: 0.1, more: fmt.Sprintf(listener, "query: c, count: 20, lifetime: 10s"), want: "warning listener-churn c", says: "opened 380 times"},
+		"long-lived listeners":          {collection: `preload: 50`, rate: 0.1, more: fmt.Sprintf(listener, "query: c, count: 100, lifetime: 2m")},
+		"a few short-lived listeners":   {collection: `preload: 50`, rate: 0.1, more: fmt.Sprintf(listener, "query: c, count: 5, lifetime: 10s")},
+		"listeners that read once":      {collection: `preload: 50`, rate: 0.1, more: fmt.Sprintf(listener, "query: c, count: 2, lifetime: 500ms")},
+		"short-lived but well fed":      {collection: `preload: 50`, rate: 5, step: "{update: c, set: {a: auto}}", more: fmt.Sprintf(listener, "query: c, count: 20, lifetime: 10s")},
+		"1,500 first results":           {collection: `preload: 1500`, rate: 1, more: fmt.Sprintf(listener, "query: c"), want: "warning slow-listener-query c", says: "1,500 documents"},
+		"1,000 first results":           {collection: `preload: 1500`, rate: 1, more: fmt.Sprintf(listener, "query: c, limit: 1000")},
 	} {
 		parallel(t, name, func(t *testing.T) {
 			if test.step == "" {
@@ -168,4 +186,14 @@ flows: {f: {rate: 900, steps: [transaction: [get: stats, create: orders, {update
 		t.Error("nothing failed")
 	}
 	wantFindings(t, s, rules.Note, "error sequential-index orders.at")
+}
+
+func TestAListenerIsBroadFromThreeShards(t *testing.T) {
+	// At this cost a shard divides above 500 writes a second.
+	const sharded = oneFlow + `warm: true
+profile: {changelog_cost: 1ms}
+listeners: {l: {query: c, where: [n, "==", 1]}}`
+	const collection = "fields: {n: {int: [1, 1000]}}"
+	wantFindings(t, simulate(t, sharded, "30s", collection, 700, "create: c"), rules.Note)
+	wantFindings(t, simulate(t, sharded, "30s", collection, 1400, "create: c"), rules.Note, "warning broad-listener c")
 }

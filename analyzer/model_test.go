@@ -235,3 +235,44 @@ flows: {write: {rate: 100, steps: [create: c]}, stale: {rate: 100, steps: [{get:
 		wantFindings(t, s, rules.Warning)
 	}
 }
+
+func TestModelDeliversToManyListenersAsFastAsToFew(t *testing.T) {
+	const chat = `
+duration: 20s
+warm: true
+collections: {rooms: {preload: 500}, rooms/*/messages: {preload: 2500, fields: {at: now, text: {text: 100}}}}
+flows: {send: {rate: 1000, steps: [create: rooms/*/messages]}}
+listeners: {members: {count: %d, query: rooms/*/messages, order_by: at desc, limit: 5}}`
+	for _, count := range []int{1000, 100_000} {
+		parallel(t, fmt.Sprint(count, " listeners"), func(t *testing.T) {
+			s := simulate(t, chat, count)
+			wantHealthy(t, s)
+			heard := s.Listeners["members"]
+			if p50, p99 := *heard.Latency.P50, *heard.Latency.P99; p50 < 20 || p50 > 80 || p99 >= 250 {
+				t.Errorf("p50 is %v ms and p99 %v ms", p50, p99)
+			}
+			if each := float64(heard.Notifications) / float64(count); each < 39 || each > 41 {
+				t.Errorf("each listener hears of %v messages, and its room gets about 40", each)
+			}
+		})
+	}
+}
+
+func TestModelDelaysListenersBehindAWriteHotspot(t *testing.T) {
+	t.Parallel()
+	// The listener's own document is written once a second, and is in no queue.
+	const neighbours = `
+duration: 1m
+warm: true
+indexes: {fieldOverrides: [%s]}
+collections: {c: {fields: {at: now}}, quiet: {preload: 1}}
+flows: {f: {rate: 1000, steps: [create: c]}, g: {rate: 1, steps: [{update: quiet, set: {a: auto}}]}}
+listeners: {l: {get: quiet}}`
+	hot, calm := simulate(t, neighbours, ""), simulate(t, neighbours, exemptTimestamp)
+	if write := *hot.Flows["g"].Latency.P50; write > 100 {
+		t.Errorf("the listener's own writes take %v ms", write)
+	}
+	if with, without := *hot.Listeners["l"].Latency.P50, *calm.Listeners["l"].Latency.P50; with < 1000 || without > 80 {
+		t.Errorf("delivery takes %v ms beside a hotspot, and %v ms without one", with, without)
+	}
+}

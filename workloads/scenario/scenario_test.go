@@ -210,7 +210,7 @@ func TestTheSchemaAcceptsWhatTheReaderDoes(t *testing.T) {
 }
 
 func TestTheSchemaHasEveryKey(t *testing.T) {
-	keys := slices.Concat(commonKeys, priceKeys, faultKeys, nearestKeys, measureNames, scenarioKeys, collectionKeys, flowKeys, rampKeys, stageKeys, pickNames, transformNames, timeForms, slices.Collect(maps.Keys(words)))
+	keys := slices.Concat(commonKeys, priceKeys, faultKeys, nearestKeys, measureNames, scenarioKeys, collectionKeys, flowKeys, listenerKeys, listenedQueryKeys, rampKeys, stageKeys, pickNames, transformNames, timeForms, slices.Collect(maps.Keys(words)))
 	for name, options := range generatorKeys {
 		keys = append(append(keys, name), options...)
 	}
