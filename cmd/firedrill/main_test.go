@@ -9,7 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"firedrill": main}) }
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"firedrill": main, "rest": rest}) }
 
 func TestCommands(t *testing.T) {
 	testscript.Run(t, testscript.Params{
