@@ -60,12 +60,14 @@ func (r *Result) finish(totals []total, aggregations []Aggregation) {
 }
 
 // total adds integers exactly, in 128 bits, so that a sum that comes back into
-// range is still an integer.
+// range is still an integer. It keeps what rounding takes from a sum of doubles,
+// since production's sums do not show the drift of plain addition.
 type total struct {
 	count     int
 	high      int64
 	low       uint64
 	doubles   float64
+	lost      float64
 	hasDouble bool
 }
 
@@ -76,11 +78,21 @@ func (t *total) add(value document.Value) {
 		t.low, carry = bits.Add64(t.low, uint64(value.Int()), 0)
 		t.high += value.Int()>>63 + int64(carry)
 	case document.Double:
-		t.doubles, t.hasDouble = t.doubles+value.Float(), true
+		t.addDouble(value.Float())
 	default:
 		return
 	}
 	t.count++
+}
+
+// addDouble is Knuth's two-sum.
+func (t *total) addDouble(f float64) {
+	sum := t.doubles + f
+	added := sum - t.doubles
+	if lost := (t.doubles - (sum - added)) + (f - added); !math.IsNaN(lost) { // as it is once the sum is infinite
+		t.lost += lost
+	}
+	t.doubles, t.hasDouble = sum, true
 }
 
 func (t *total) value(aggregation Aggregation) document.Value {
@@ -96,7 +108,7 @@ func (t *total) value(aggregation Aggregation) document.Value {
 	}
 	integers := new(big.Int).Lsh(big.NewInt(t.high), 64)
 	sum, _ := integers.Add(integers, new(big.Int).SetUint64(t.low)).Float64()
-	if sum += t.doubles; aggregation.Function == Average {
+	if sum += t.doubles + t.lost; aggregation.Function == Average {
 		sum /= float64(t.count)
 	}
 	return document.AppendDouble(nil, sum)
