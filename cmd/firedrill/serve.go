@@ -62,6 +62,12 @@ func serve(cmd *cobra.Command, flags *serveFlags, command []string) error {
 		return err
 	}
 	defer listener.Close()
+	// Made now, because a bad path that showed only on the way out would lose the data.
+	if flags.export != "" {
+		if err := os.MkdirAll(flags.export, 0o755); err != nil {
+			return fmt.Errorf("cannot make a folder for the export: %w", err)
+		}
+	}
 	folder, err := newFolder(flags.out, "serve")
 	if err != nil {
 		return err
