@@ -21,7 +21,7 @@ import (
 // Field numbers in EntityProto and its parts.
 const (
 	entityKey, entityProperty, entityRawProperty, entityGroup = 13, 14, 15, 16
-	keyApp, keyPath, keyDatabase                              = 13, 14, 23
+	keyApp, keyPath, keyNamespace, keyDatabase                = 13, 14, 20, 23
 	// An element of a key's path is a group; its fields follow in this order: collection, numeric ID, ID.
 	pathElement, referenceElement = 1, 14
 
@@ -32,13 +32,13 @@ const (
 
 // What a property's meaning can say its value is.
 const (
-	meaningTimestamp, meaningPoint, meaningBlob, meaningText = 7, 9, 14, 15
-	meaningByteString, meaningMap, meaningEmptyArray         = 16, 19, 24
+	meaningTimestamp, meaningPoint, meaningBlob, meaningByteString = 7, 9, 14, 16
+	meaningMap, meaningEmptyArray, meaningCoordinate               = 19, 24, 31
 )
 
 const defaultDatabase = "(default)"
 
-var errMalformed = errors.New("this is not a Firestore entity")
+var errMalformed = errors.New("it is not in the form that Firestore writes")
 
 type entity struct {
 	database wire.Database
@@ -100,6 +100,8 @@ func decodeEntity(encoded []byte) (entity, error) {
 	e := entity{database: databaseOf(key), name: document.NameOf(d.path(d.message(key.get(keyPath).bytes), pathElement)), fields: d.fields(m, 0)}
 	if !e.name.Valid() {
 		d.err = errMalformed
+	} else if namespace := key.get(keyNamespace).bytes; len(namespace) > 0 {
+		d.err = fmt.Errorf("it is in the Datastore namespace %q, and Firestore has none", namespace)
 	}
 	return e, d.err
 }
@@ -127,7 +129,7 @@ func (d *decoder) path(m message, element protowire.Number) string {
 }
 
 func (d *decoder) fields(entity message, depth int) map[string]*pb.Value {
-	fields := map[string]*pb.Value{}
+	fields, vectors := map[string]*pb.Value{}, map[string]bool{}
 	for _, f := range entity {
 		if f.number != entityProperty && f.number != entityRawProperty {
 			continue
@@ -139,15 +141,28 @@ func (d *decoder) fields(entity message, depth int) map[string]*pb.Value {
 			fields[name] = arrayOf()
 		case property.get(propertyMultiple).integer != 0:
 			fields[name] = arrayOf(append(fields[name].GetArrayValue().GetValues(), value)...)
+			if meaning == meaningCoordinate {
+				vectors[name] = true
+			}
 		default:
 			fields[name] = value
 		}
 	}
-	// Production's form of a vector. The emulator's is the API's.
+	for name := range vectors {
+		fields[name] = &pb.Value{ValueType: &pb.Value_MapValue{MapValue: &pb.MapValue{Fields: vectorOf(fields[name])}}}
+	}
+	// The other form of a vector: an entity with this one property.
 	if elements := fields["__vector__"]; elements != nil && depth > 0 {
-		return map[string]*pb.Value{"__type__": {ValueType: &pb.Value_StringValue{StringValue: "__vector__"}}, "value": elements}
+		if vectors["__vector__"] {
+			return elements.GetMapValue().GetFields()
+		}
+		return vectorOf(elements)
 	}
 	return fields
+}
+
+func vectorOf(coordinates *pb.Value) map[string]*pb.Value {
+	return map[string]*pb.Value{"__type__": {ValueType: &pb.Value_StringValue{StringValue: "__vector__"}}, "value": coordinates}
 }
 
 func arrayOf(values ...*pb.Value) *pb.Value {

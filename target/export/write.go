@@ -23,21 +23,22 @@ const DefaultName = "firestore_export"
 
 const (
 	partition         = "all_namespaces/all_kinds/"
-	partitionMetadata = partition + "all_namespaces_all_kinds.export_metadata"
+	partitionMetadata = partition + "all_namespaces_all_kinds" + partitionSuffix
 	dataFile          = dataPrefix + "0"
+	scratchPrefix     = ".export"
 )
 
 // Write makes the export folder/name. It replaces an earlier export there, once
 // the new one is whole, but nothing else.
 func Write(folder, name string, documents map[wire.Database][]target.Document) error {
 	final, marker := filepath.Join(folder, name), filepath.Base(name)+metadataSuffix
-	if entries, _ := os.ReadDir(final); len(entries) > 0 && !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == marker }) {
-		return fmt.Errorf("%s exists, and is not an export", final)
+	if err := checkReplaceable(final); err != nil {
+		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(final), 0o755); err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp(filepath.Dir(final), ".export")
+	scratch, err := os.MkdirTemp(filepath.Dir(final), scratchPrefix)
 	if err != nil {
 		return err
 	}
@@ -53,6 +54,23 @@ func Write(folder, name string, documents map[wire.Database][]target.Document) e
 		return errors.Join(err, os.Rename(old, final))
 	}
 	return nil
+}
+
+// checkReplaceable allows a folder that is missing, has no files, or has only those of one export.
+func checkReplaceable(folder string) error {
+	if _, err := os.Lstat(folder); errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	found, err := survey(folder)
+	switch {
+	case err != nil:
+		return err
+	case len(found.others) > 0:
+		return fmt.Errorf("will not replace %s: %s is no part of an export", folder, found.others[0])
+	case len(found.exports) == 1 && filepath.Dir(found.exports[0]) == folder, len(found.exports)+len(found.data) == 0:
+		return nil
+	}
+	return fmt.Errorf("will not replace %s: it is not an export", folder)
 }
 
 func writeFiles(root, name, marker string, documents map[wire.Database][]target.Document) error {
@@ -138,19 +156,31 @@ func appendEntity(dst []byte, database wire.Database, name document.Name, fields
 		var field []byte
 		var value document.Value
 		field, value, fields = fields.Next()
-		values := value.Elements().All()
-		if len(values) == 0 {
-			dst = appendProperty(dst, database, field, value, 0)
-		}
-		for _, element := range values {
-			dst = appendProperty(dst, database, field, element, 1)
-		}
+		dst = appendField(dst, database, field, value)
 	}
 	return wire.AppendBytes(dst, entityGroup, appendPath(nil, pathElement, segments[:min(len(segments), 2)]))
 }
 
-func appendProperty(dst []byte, database wire.Database, name []byte, value document.Value, multiple int64) []byte {
-	content, meaning := encodeValue(database, value)
+// appendField repeats the property for each element of an array or a vector.
+func appendField(dst []byte, database wire.Database, name []byte, value document.Value) []byte {
+	switch elements := value.Elements().All(); {
+	case len(elements) > 0:
+		for _, element := range elements {
+			content, meaning := encodeValue(database, element)
+			dst = appendProperty(dst, name, content, meaning, 1)
+		}
+	case value.Kind() == document.Vector && value.Dimensions() > 0:
+		for i := range value.Dimensions() {
+			dst = appendProperty(dst, name, wire.AppendDouble(nil, valueDouble, value.Coordinate(i)), meaningCoordinate, 1)
+		}
+	default:
+		content, meaning := encodeValue(database, value)
+		dst = appendProperty(dst, name, content, meaning, 0)
+	}
+	return dst
+}
+
+func appendProperty(dst, name, content []byte, meaning, multiple int64) []byte {
 	var property []byte
 	if meaning != 0 {
 		property = wire.AppendInt(nil, propertyMeaning, meaning)
@@ -169,10 +199,8 @@ func encodeValue(database wire.Database, value document.Value) (content []byte, 
 	case document.Double:
 		return wire.AppendDouble(nil, valueDouble, value.Float()), 0
 	case document.String:
-		if len(value.Bytes()) > document.MaxIndexedSize {
-			meaning = meaningText
-		}
-		return wire.AppendBytes(nil, valueString, value.Bytes()), meaning
+		// Even a long one is not marked as text, which Google's emulator would turn into a map.
+		return wire.AppendBytes(nil, valueString, value.Bytes()), 0
 	case document.Bytes:
 		return wire.AppendBytes(nil, valueString, value.Bytes()), meaningBlob
 	case document.GeoPoint:

@@ -33,7 +33,11 @@ func ReadProject(path string) (map[string]*Config, error) {
 		if database.Get("target") != nil {
 			id = ""
 		}
-		configs[id], err = ReadFile(filepath.Join(filepath.Dir(path), filepath.FromSlash(file.Text)))
+		location := filepath.FromSlash(file.Text)
+		if !filepath.IsAbs(location) {
+			location = filepath.Join(filepath.Dir(path), location)
+		}
+		configs[id], err = ReadFile(location)
 		check.Check(file.Position, err)
 	}
 	return configs, check.Err()

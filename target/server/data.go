@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -10,7 +11,7 @@ import (
 	"github.com/firedrill/firedrill/target/wire"
 )
 
-// importFrom loads the export's documents that are of a database with db's ID, whatever their project.
+// importFrom fills db from the export in a folder.
 func (db *database) importFrom(folder string) error {
 	return export.Read(folder, db.name, func(name document.Name, fields document.Fields) error {
 		if _, err := db.Load(target.Write{Collection: db.CollectionOf(name), Name: name, Fields: fields}); err != nil {
@@ -62,10 +63,33 @@ func (s *Server) clear(match func(wire.Database) bool) {
 	}
 }
 
+// openImported begins each database of the import that matches, unless another
+// has taken its documents already. An export would otherwise leave them out.
+func (s *Server) openImported(now time.Duration, match func(wire.Database) bool) error {
+	if s.options.Import == "" {
+		return nil
+	}
+	imported, err := export.Databases(s.options.Import)
+	taken := map[wire.Database]bool{}
+	for name := range s.databases {
+		taken[export.Source(imported, name)] = true
+	}
+	used := s.used
+	for _, name := range imported {
+		if err == nil && match(name) && !taken[name] {
+			_, err = s.database(now, name)
+		}
+	}
+	s.used = used
+	return err
+}
+
 // Export writes the databases that match to a folder, as they are now.
 func (s *Server) Export(folder, name string, match func(wire.Database) bool) error {
 	documents := map[wire.Database][]target.Document{}
 	now := s.lock()
+	// If the import has since gone or been damaged, what is in memory is still worth saving.
+	unopened := s.openImported(now, match)
 	for d, db := range s.databases {
 		if browser, _ := db.Browse(now, false, 0); match(d) {
 			for found, ok := browser.Seek(nil, ""); ok; found, ok = browser.Next() {
@@ -74,5 +98,5 @@ func (s *Server) Export(folder, name string, match func(wire.Database) bool) err
 		}
 	}
 	s.unlock()
-	return export.Write(folder, name, documents)
+	return errors.Join(export.Write(folder, name, documents), unopened)
 }

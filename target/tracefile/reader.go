@@ -38,8 +38,11 @@ func NewReader(in io.Reader) (*Reader, error) {
 	if err == nil {
 		err = json.Unmarshal(frame, &version)
 	}
-	if err == nil && version.Format != Format {
+	if err == nil && version.Format > Format {
 		return nil, fmt.Errorf("the trace has format %d, and this firedrill reads format %d; use a newer one", version.Format, Format)
+	}
+	if err == nil && version.Format != Format {
+		err = errDamaged
 	}
 	if err == nil {
 		err = json.Unmarshal(frame, &r.Header)
