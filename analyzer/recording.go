@@ -31,10 +31,11 @@ func NewRecording(known evidence.Setting, showValues bool) *Recording {
 	})}
 }
 
-// Observe takes in an event.
+// Observe takes in an event. A listener's poll counts as the query or lookup that it is.
 func (r *Recording) Observe(event *trace.Event) {
-	if r.Request(event); event.Phase != trace.Waiting && event.Flow >= 0 && event.Flow < len(r.flows) {
-		r.Result(&flow.Result{Flow: event.Flow, Due: event.Start - event.LockWait, End: event.End, Status: event.Status})
+	retried := event.WillRetry && event.Code == trace.Aborted
+	if r.Request(event); event.Phase != trace.Waiting && event.Flow != trace.TTL && int(event.Op) < len(r.flows) && !retried {
+		r.Result(&flow.Result{Flow: int(event.Op), Due: event.Start - event.LockWait, End: event.End, Status: event.Status})
 	}
 }
 

@@ -8,8 +8,11 @@ import (
 	"time"
 
 	"github.com/firedrill/firedrill/analyzer"
+	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/record"
 	"github.com/firedrill/firedrill/keyviz"
+	"github.com/firedrill/firedrill/target/index"
+	"github.com/firedrill/firedrill/target/trace"
 	"github.com/firedrill/firedrill/workloads/scenario"
 )
 
@@ -143,5 +146,18 @@ func TestAnInterruptedRunKeepsWhatItGathered(t *testing.T) {
 	s := &result.Summary
 	if ok, _ := between(s, 0, time.Hour); !s.Interrupted || int(s.Duration) != 45 || s.Total.OK != 45*690 || ok != s.Total.OK || s.Findings[0].Rule != "sequential-index" {
 		t.Errorf("interrupted %v at %v s with %d ok, %d in the timeline, and findings %v", s.Interrupted, s.Duration, s.Total.OK, ok, s.Findings)
+	}
+}
+
+func TestARecordingCountsAnAbortedTransactionOnlyOnItsLastAttempt(t *testing.T) {
+	recording := analyzer.NewRecording(evidence.Setting{Indexes: &index.Config{}}, false)
+	for _, willRetry := range []bool{true, true, false} {
+		event := &trace.Event{Op: trace.Commit, Status: trace.Status{Code: trace.Aborted}}
+		event.WillRetry = willRetry
+		recording.Observe(event)
+	}
+	run, err := recording.Finish(time.Second, nil)
+	if err != nil || run.Summary.Total.Failed != 1 {
+		t.Errorf("got %+v, %v", run.Summary.Total, err)
 	}
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/words"
@@ -30,8 +31,8 @@ func checkSlowListenerQuery(s *subject) []Finding {
 	return []Finding{{
 		Severity: Warning,
 		excess:   excess,
-		Message: fmt.Sprintf("The first result of a listener to %s has %s documents on average. It is fetched again each time the listener falls back to polling.",
-			l.Shape, words.Number(float64(l.FirstReads)/float64(l.Opened))),
+		Message: fmt.Sprintf("The first result of a listener to %s has %s documents and takes %s on average. It is fetched again each time the listener falls back to polling.",
+			l.Shape, words.Number(float64(l.FirstReads)/float64(l.Opened)), words.Time(l.FirstTime/time.Duration(max(l.Opened, 1)))),
 		Fix: "Give the query a limit, and fetch anything older with ordinary queries.",
 	}}
 }

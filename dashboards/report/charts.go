@@ -26,6 +26,9 @@ type series struct {
 const blue, orange, purple, teal = "#2f7ed8", "#e8710a", "#a05fc4", "#1b9e8f"
 
 func charts(s *record.Summary) []chart {
+	if len(s.Timeline) < 2 {
+		return nil // one point makes no line
+	}
 	rate := func(count func(record.Bucket) int64) func(record.Bucket) *float64 {
 		return func(b record.Bucket) *float64 { return new(b.Rate(count(b))) }
 	}

@@ -89,7 +89,12 @@ class Heatmap {
     line.classList.toggle("focused", band.focused);
     line.classList.toggle("spaced", spaced);
     line.style.gridTemplateRows = `${height}px`;
-    line.append(element("div", "label", height >= 12 ? band.label : ""), canvas);
+    line.classList.toggle("short", height < 28);
+    line.classList.toggle("thin", height < 4);
+    const label = element("div", "label");
+    label.title = band.label;
+    label.append(element("span", "", height >= 12 ? band.label : ""));
+    line.append(label, canvas);
     return line;
   }
 

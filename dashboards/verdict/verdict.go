@@ -152,7 +152,11 @@ func Failures(s *record.Summary) []string {
 	for _, name := range slices.Sorted(maps.Keys(s.Flows)) {
 		stats := s.Flows[name]
 		for _, code := range slices.Sorted(maps.Keys(stats.Errors)) {
-			lines = append(lines, fmt.Sprintf("%s: %s × %s: %s", name, words.Count(stats.Errors[code]), code, stats.Messages[code]))
+			first := ""
+			if stats.Errors[code] > 1 && s.Source == record.Recorded { // a flow's failures are alike, but an application's need not be
+				first = ", the first"
+			}
+			lines = append(lines, fmt.Sprintf("%s: %s × %s%s: %s", name, words.Count(stats.Errors[code]), code, first, stats.Messages[code]))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Listeners)) {

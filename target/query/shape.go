@@ -18,7 +18,12 @@ func (q *Query) AppendShape(dst []byte) []byte {
 			dst = append(dst, " of "...)
 		}
 	}
-	return q.appendShape(dst, &q.Where, q.OrderBy)
+	// Some SDKs spell out the final order by name that others leave implied.
+	order := q.OrderBy
+	if last := len(order) - 1; last >= 0 && order[last].Path.IsName() && order[last].Descending == (last > 0 && order[last-1].Descending) {
+		order = order[:last]
+	}
+	return q.appendShape(dst, &q.Where, order)
 }
 
 func (q *Query) appendShape(dst []byte, where *Filter, order []Order) []byte {

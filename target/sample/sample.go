@@ -43,6 +43,9 @@ func (s *Sampler) Due() bool {
 
 // Add keeps a copy of prefix and key, joined.
 func (s *Sampler) Add(prefix string, key []byte, tag int64) {
+	if size := len(prefix) + len(key); cap(s.keys)-len(s.keys) < size {
+		s.keys = make([]byte, 0, cap(s.keys)*3/2+size) // earlier items keep the old one, so a copy would be waste
+	}
 	start := len(s.keys)
 	s.keys = append(append(s.keys, prefix...), key...)
 	s.items = append(s.items, Item{Key: s.keys[start:len(s.keys):len(s.keys)], Tag: tag})

@@ -103,6 +103,7 @@ func (s *Server) applyConsistency(ctx context.Context, now time.Duration, c *cal
 	}
 	if c.inside != nil {
 		c.Transaction = c.inside.Transaction
+		c.Origin.Retry, c.Origin.WillRetry = c.inside.retries > 0, c.inside.retries < sdkAttempts-1
 	}
 	return err
 }

@@ -31,6 +31,14 @@ func (s *Server) Open(name wire.Database) error {
 	return err
 }
 
+// reset empties every database, including those that an import has yet to fill.
+func (s *Server) reset() {
+	s.lock()
+	s.options.Import = ""
+	s.unlock()
+	s.clear(func(wire.Database) bool { return true })
+}
+
 // clear empties the databases that match. Their listeners start again, and their transactions are lost.
 func (s *Server) clear(match func(wire.Database) bool) {
 	now := s.lock()

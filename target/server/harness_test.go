@@ -85,9 +85,10 @@ func (c client) get(transaction []byte, path string) (int64, error) {
 	return found.GetFields()["n"].GetIntegerValue(), err
 }
 
-func (c client) listen(collection string, token []byte) pb.Firestore_ListenClient {
+// listen listens to the collection "items".
+func (c client) listen(token []byte) pb.Firestore_ListenClient {
 	wanted := &pb.Target{TargetId: 1, TargetType: &pb.Target_Query{Query: &pb.Target_QueryTarget{Parent: root, QueryType: &pb.Target_QueryTarget_StructuredQuery{
-		StructuredQuery: &pb.StructuredQuery{From: []*pb.StructuredQuery_CollectionSelector{{CollectionId: collection}}},
+		StructuredQuery: &pb.StructuredQuery{From: []*pb.StructuredQuery_CollectionSelector{{CollectionId: "items"}}},
 	}}}}
 	if token != nil {
 		wanted.ResumeType = &pb.Target_ResumeToken{ResumeToken: token}

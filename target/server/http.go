@@ -32,7 +32,7 @@ func (s *Server) handler(loopback bool) http.Handler {
 	mux.HandleFunc("/v1/{resource...}", s.serveREST)
 	mux.HandleFunc("/v1beta1/{resource...}", s.serveREST)
 	handle("GET /{$}", func(*http.Request) error { return nil }, "Ok")
-	handle("POST /reset", func(*http.Request) error { s.clear(func(wire.Database) bool { return true }); return nil }, "Resetting...")
+	handle("POST /reset", func(*http.Request) error { s.reset(); return nil }, "Resetting...")
 	handle("POST /shutdown", func(*http.Request) error { s.options.Shutdown(); return nil }, "Shutting down...")
 	handle("DELETE /emulator/v1/projects/{project}/databases/{id}/documents", s.clearDatabase, "{}")
 	handle("/emulator/v1/projects/{action}", s.projectAction, "{}")

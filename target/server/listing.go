@@ -66,7 +66,7 @@ func children(b *target.Browser, parent document.Name, token string, size int32,
 }
 
 // ListCollectionIds implements the RPC.
-func (s *Server) ListCollectionIds(ctx context.Context, request *pb.ListCollectionIdsRequest) (*pb.ListCollectionIdsResponse, error) { //nolint:revive,staticcheck // the API's name
+func (s *Server) ListCollectionIds(ctx context.Context, request *pb.ListCollectionIdsRequest) (*pb.ListCollectionIdsResponse, error) { //nolint:revive // the API's name
 	d, parent, err := wire.Parent(request.GetParent())
 	if err != nil {
 		return nil, invalid(err)

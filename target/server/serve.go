@@ -24,6 +24,7 @@ const (
 // Serve answers gRPC and HTTP on one listener, until ctx ends.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	rpc := grpc.NewServer(
+		grpc.StreamInterceptor(headersBeforeError),
 		grpc.MaxRecvMsgSize(maxRequestBytes), grpc.NumStreamWorkers(streamWorkers), grpc.WaitForHandlers(true),
 		grpc.StaticStreamWindowSize(windowBytes), grpc.StaticConnWindowSize(windowBytes),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second, PermitWithoutStream: true}),
@@ -74,4 +75,14 @@ type watchedConn struct {
 func (c watchedConn) Close() error {
 	defer c.closed()
 	return c.Conn.Close()
+}
+
+// headersBeforeError keeps a stream's error from arriving alone, which Node's SDK takes for
+// no response at all, and retries for several seconds.
+func headersBeforeError(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+	err := handle(server, stream)
+	if err != nil {
+		_ = stream.SendHeader(nil) // fails if they have been sent
+	}
+	return err
 }

@@ -88,22 +88,24 @@ func TestAListenerResumesFromItsTokenUnlessTheDatabaseWasCleared(t *testing.T) {
 		return token
 	}
 	must(c.commit(nil, set("items/a", integer(1)), set("items/b", integer(1))))
-	token := expect(c.listen("items", nil), "a", "b")
+	token := expect(c.listen(nil), "a", "b")
 	must(c.commit(nil, set("items/c", integer(1)), &pb.Write{Operation: &pb.Write_Delete{Delete: root + "/items/a"}}))
-	resumed := c.listen("items", token)
+	resumed := c.listen(token)
 	expect(resumed, "-a", "c")
 
-	must(0, must(http.Post("http://"+address+"/reset", "", nil)).Body.Close())
+	response, err := http.Post("http://"+address+"/reset", "", nil)
+	must(0, err)
+	defer response.Body.Close()
 	expect(resumed, "reset")
 	must(c.commit(nil, set("items/d", integer(1))))
 	expect(resumed, "d")
-	expect(c.listen("items", token), "d", "reset")
+	expect(c.listen(token), "d", "reset")
 }
 
 func TestAListenerThatStopsReadingIsDroppedAndBlocksNobody(t *testing.T) {
 	address := serve(t, server.Options{})
 	c := connect(t, address)
-	stalled, reading := connect(t, address).listen("items", nil), c.listen("items", nil)
+	stalled, reading := connect(t, address).listen(nil), c.listen(nil)
 	snapshot(stalled)
 	snapshot(reading)
 	for i := range 120 {
@@ -163,5 +165,17 @@ func TestRequestsPastProductionsLimitsAreRefused(t *testing.T) {
 	}
 	if _, err := c.get(nil, "items/a"); status.Code(err) != codes.NotFound {
 		t.Errorf("a refused write left something: %v", err)
+	}
+}
+
+// Node's SDK retries, for seconds, an error that comes with no headers.
+func TestAStreamsErrorFollowsItsHeaders(t *testing.T) {
+	c := connect(t, serve(t, server.Options{}))
+	stream := must(c.RunQuery(c.ctx, &pb.RunQueryRequest{Parent: "nowhere"}))
+	if headers, _ := stream.Header(); headers == nil {
+		t.Error("no headers came")
+	}
+	if _, err := stream.Recv(); status.Code(err) != codes.InvalidArgument {
+		t.Errorf("got %v", err)
 	}
 }

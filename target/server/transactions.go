@@ -19,6 +19,9 @@ import (
 // An ended transaction is remembered for longer than an SDK waits to retry it.
 const rememberEnded = 2 * time.Minute
 
+// The SDKs try a transaction this often, unless they are told otherwise.
+const sdkAttempts = 5
+
 var errNoTransaction = status.Error(codes.InvalidArgument, "The referenced transaction has expired or is no longer valid.")
 
 type transactions struct {
@@ -33,6 +36,8 @@ type transaction struct {
 	// client is the address from which it was last used.
 	client string
 	used   time.Duration
+	// retries counts the attempts before this one.
+	retries int
 }
 
 func (t *transaction) token() []byte { return binary.BigEndian.AppendUint64(nil, t.id) }
@@ -92,7 +97,7 @@ func (s *Server) begin(ctx context.Context, now time.Duration, db *database, opt
 	default:
 		var retries *target.Transaction
 		if earlier, err := s.transactions.use(ctx, now, db, options.GetReadWrite().GetRetryTransaction()); err == nil {
-			retries = earlier.Transaction
+			retries, t.retries = earlier.Transaction, earlier.retries+1
 			delete(s.transactions.byID, earlier.id)
 		}
 		t.Transaction = db.Begin(now, retries)
