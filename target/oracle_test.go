@@ -40,6 +40,8 @@ func holds(f query.Filter, path string, content M) bool {
 	among := func(list, v document.Value) bool {
 		return slices.ContainsFunc(list.Elements().All(), func(e document.Value) bool { return document.Compare(e, v) == 0 })
 	}
+	isNaN := func(v document.Value) bool { return v.IsNumber() && math.IsNaN(v.Float()) }
+	findable := func(v document.Value) bool { return v.Kind() != document.Null && !isNaN(v) }
 	if value == nil {
 		return false
 	}
@@ -47,18 +49,17 @@ func holds(f query.Filter, path string, content M) bool {
 	case query.Equal:
 		return document.Compare(value, f.Value) == 0
 	case query.In:
-		return among(f.Value, value)
+		return findable(value) && among(f.Value, value)
 	case query.Contains:
-		return among(value, f.Value)
+		return findable(f.Value) && among(value, f.Value)
 	case query.ContainsAny:
-		return slices.ContainsFunc(f.Value.Elements().All(), func(v document.Value) bool { return among(value, v) })
+		return slices.ContainsFunc(f.Value.Elements().All(), func(v document.Value) bool { return findable(v) && among(value, v) })
 	case query.NotEqual:
 		return value.Kind() != document.Null && document.Compare(value, f.Value) != 0
 	case query.NotIn:
-		return value.Kind() != document.Null && !among(f.Value, value) && !among(f.Value, Value(nil))
+		return value.Kind() != document.Null && (isNaN(value) || !among(f.Value, value)) && !among(f.Value, Value(nil))
 	}
-	isNaN := func(v document.Value) bool { return v.IsNumber() && math.IsNaN(v.Float()) }
-	if value.Kind() != f.Value.Kind() && (!value.IsNumber() || !f.Value.IsNumber()) || isNaN(value) || isNaN(f.Value) {
+	if value.Kind() != f.Value.Kind() && (!value.IsNumber() || !f.Value.IsNumber()) || isNaN(value) || !findable(f.Value) {
 		return false
 	}
 	order := document.Compare(value, f.Value)
@@ -117,7 +118,7 @@ func drawContent(t *rapid.T) M {
 
 func drawOperand(t *rapid.T, field string) any {
 	if field == "__name__" {
-		return Ref(rapid.SampledFrom([]string{"c/x", "c/y", "c/k", "p/1/c/x", "p/1/c/y", "a/a"}).Draw(t, "name"))
+		return Ref(rapid.SampledFrom([]string{"c/x", "c/y", "c/k", "p/1/c/x", "p/1/c/y", "c/x/c/y", "a/a"}).Draw(t, "name"))
 	}
 	return anyScalar.Draw(t, "operand")
 }

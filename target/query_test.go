@@ -68,6 +68,9 @@ func TestWhichQueriesNeedAnIndex(t *testing.T) {
 		"the name against the order":       {"", from(all(), "-a", "__name__"), "c (a desc, __name__ asc)"},
 		"a filtered group":                 {"", with(from(a), group), "COLLECTION_GROUP_ASC index for collection c and field a"},
 		"a sum under a filter":             {"", with(from(a), func(q *query.Query) { q.Aggregations = []query.Aggregation{{Function: query.Sum, Path: []string{"n"}}} }), "c (a asc, n asc)"},
+		"two sums": {"", with(from(all()), func(q *query.Query) {
+			q.Aggregations = []query.Aggregation{{Function: query.Sum, Path: []string{"z"}}, {Function: query.Sum, Path: []string{"n"}}}
+		}), "c (n asc, z asc)"},
 		"neighbours": {"", with(from(a), func(q *query.Query) {
 			q.Nearest = &query.Nearest{Path: []string{"v"}, Vector: Value(Vector{1}), Limit: 1}
 		}), "c (a asc, v vector)"},
@@ -100,6 +103,7 @@ func TestQueriesThatProductionRefuses(t *testing.T) {
 	}
 	in := func(field string, n int) query.Filter { return where(field, "in", values(n)) }
 	or := func(filters ...query.Filter) query.Filter { return query.Filter{Operator: query.Or, Filters: filters} }
+	sum := func(q *query.Query) { q.Aggregations = []query.Aggregation{{Function: query.Sum, Path: []string{"n"}}} }
 	var ranges []query.Filter
 	for i := range 11 {
 		ranges = append(ranges, where(fmt.Sprint("f", i), ">", 0))
@@ -126,6 +130,10 @@ func TestQueriesThatProductionRefuses(t *testing.T) {
 		"an order after the name":       {from(all(), "__name__", "a"), false},
 		"one order twice":               {from(all(), "a", "-a"), false},
 		"a cursor with too many values": {with(from(all()), func(q *query.Query) { q.End = &query.Cursor{Values: []document.Value{Value(1), Value(2)}} }), false},
+		"a range and a name in a list":  {from(all(ranges[0], where("__name__", "in", A{Ref("c/x")}))), false},
+		"a sum in order of name":        {with(from(all(), "__name__"), sum), false},
+		"a sum in its own order":        {with(from(all(), "n", "__name__"), sum), true},
+		"a sum over a range of names":   {with(from(where("__name__", ">", Ref("c/x"))), sum), false},
 		"six aggregations":              {with(from(all()), func(q *query.Query) { q.Aggregations = make([]query.Aggregation, 6) }), false},
 	} {
 		if got := newHarness(nil).do(ask(nil, test.query)).Status; got.Code != map[bool]trace.Code{false: trace.InvalidArgument}[test.valid] {
@@ -168,6 +176,51 @@ func TestAQueryCostsWhatItScans(t *testing.T) {
 	}
 	if h.wait(61 * time.Minute); h.do(ask(nil, front)).tombstones > 0 {
 		t.Error("tombstones outlive their hour")
+	}
+}
+
+func TestNullAndNaNAsOperands(t *testing.T) {
+	nan := math.NaN()
+	values := A{nil, nan, 1, A{nil, nan, 1}}
+	h := filled(len(values), func(i int) M { return M{"v": values[i]} })
+	void := where("v", "==", nil)
+	void.Void = true
+	for name, test := range map[string]struct {
+		filter query.Filter
+		want   string
+	}{
+		"is null":             {where("v", "==", nil), "0"},
+		"is NaN":              {where("v", "==", nan), "1"},
+		"is not null":         {where("v", "!=", nil), "1 2 3"},
+		"is not NaN":          {where("v", "!=", nan), "2 3"},
+		"equals null":         {void, ""},
+		"at least null":       {where("v", ">=", nil), ""},
+		"at most NaN":         {where("v", "<=", nan), ""},
+		"in":                  {where("v", "in", A{nil, nan, 1}), "2"},
+		"not in null":         {where("v", "not-in", A{nil}), ""},
+		"not in 2 or null":    {where("v", "not-in", A{2, nil}), ""},
+		"not in NaN":          {where("v", "not-in", A{nan}), "1 2 3"},
+		"contains null":       {where("v", "array-contains", nil), ""},
+		"contains either":     {where("v", "array-contains-any", A{nil, nan}), ""},
+		"no order is implied": {query.Filter{Operator: query.Or, Filters: []query.Filter{where("absent", ">", nil), where("v", "==", 1)}}, "2"},
+	} {
+		if got := strings.ReplaceAll(strings.Join(h.do(ask(nil, from(test.filter))).names, " "), "c/0000", ""); got != test.want {
+			t.Errorf("%s gives %q, want %q", name, got, test.want)
+		}
+	}
+}
+
+func TestADescendantsNameSortsJustAfterItsAncestor(t *testing.T) {
+	h := filled(3, func(int) M { return M{"a": 1} })
+	for _, test := range []struct{ operator, order, want string }{
+		{">", "a", "c/00002"},
+		{">", "-a", "c/00002"},
+		{"<", "a", "c/00000 c/00001"},
+		{"<", "-a", "c/00001 c/00000"},
+	} {
+		if got := h.do(ask(nil, from(where("__name__", test.operator, Ref("c/00001/d/x")), test.order))).names; strings.Join(got, " ") != test.want {
+			t.Errorf("%+v gives %q", test, got)
+		}
 	}
 }
 

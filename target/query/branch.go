@@ -61,6 +61,9 @@ func (q *Query) newBranch(filters []Filter, order []Order) branch {
 func (b *branch) addEqualities(filters []Filter) (possible bool) {
 	possible = true
 	for _, f := range filters {
+		if f.isVoid() {
+			possible = false
+		}
 		if f.Operator.isInequality() || f.Path.IsName() {
 			continue
 		}

@@ -55,7 +55,7 @@ func (q *Query) checkFilters() (err error) {
 		if f.Operator != Or || len(f.Filters) > 1 {
 			count[f.Operator]++
 		}
-		nameEquality = nameEquality || f.Path.IsName() && f.Operator == Equal
+		nameEquality = nameEquality || f.Path.IsName() && (f.Operator == Equal || f.Operator == In)
 		if err == nil {
 			err = f.check()
 		}

@@ -82,7 +82,7 @@ func (p *Plan) Probes() []Probe {
 // AppendIdentity appends bytes that are the same only for queries with the same results.
 func (q *Query) AppendIdentity(dst []byte) []byte {
 	dst = document.AppendClosed(append(q.AppendShape(dst), 0), q.Parent)
-	q.Where.each(func(f *Filter) { dst = append(dst, f.Value...) })
+	q.Where.each(func(f *Filter) { dst = append(document.AppendBool(dst, f.Void), f.Value...) })
 	for _, cursor := range []*Cursor{q.Start, q.End} {
 		if dst = append(dst, 0); cursor != nil {
 			dst = append(document.AppendBool(dst, cursor.Before), slices.Concat(cursor.Values...)...)

@@ -7,6 +7,7 @@
 package query
 
 import (
+	"math"
 	"slices"
 
 	"github.com/firedrill/firedrill/target/document"
@@ -69,6 +70,24 @@ type Filter struct {
 	Path     document.FieldPath
 	Value    document.Value
 	Filters  []Filter
+	// Void has an Equal or a NotEqual match nothing. Without it they test for null
+	// or NaN when given one, as in the SDKs.
+	Void bool
+}
+
+// Incomparable reports whether a value is null or NaN, which as an operand is
+// not equal to, less than or greater than anything.
+func Incomparable(v document.Value) bool {
+	return v.Kind() == document.Null || v.Kind() == document.Double && math.IsNaN(v.Float())
+}
+
+// isVoid reports whether a filter's operand keeps it from matching anything, and
+// from implying an order.
+func (f *Filter) isVoid() bool {
+	if f.Operator == NotIn { // any other value in the list still implies an order
+		return !slices.ContainsFunc(f.Value.Elements().All(), func(v document.Value) bool { return v.Kind() != document.Null })
+	}
+	return f.Void || f.Operator != Equal && f.Operator != NotEqual && Incomparable(f.Value)
 }
 
 // each visits the filter and all inside it.
@@ -146,17 +165,29 @@ func (q *Query) FullOrder() []Order {
 			add(path)
 		}
 	}
-	for _, aggregation := range q.Aggregations {
-		if aggregation.Function != Count && !aggregation.Path.IsName() {
-			// Unlike an inequality, this goes before a name that was asked for.
-			if last := len(order) - 1; last >= 0 && order[last].Path.IsName() {
-				order = order[:last]
-			}
-			add(aggregation.Path)
+	for _, path := range q.aggregatedFields() {
+		if q.filtersName() {
+			add(namePath) // no index has fields after it, so Check refuses a new one
 		}
+		add(path)
 	}
 	add(namePath)
 	return order
+}
+
+func (q *Query) aggregatedFields() (paths []document.FieldPath) {
+	for _, aggregation := range q.Aggregations {
+		if aggregation.Function != Count && !aggregation.Path.IsName() {
+			paths = append(paths, aggregation.Path)
+		}
+	}
+	slices.SortFunc(paths, slices.Compare)
+	return paths
+}
+
+func (q *Query) filtersName() (found bool) {
+	q.Where.each(func(f *Filter) { found = found || f.Path.IsName() })
+	return found
 }
 
 func orderAt(order []Order, path document.FieldPath) int {
@@ -166,7 +197,7 @@ func orderAt(order []Order, path document.FieldPath) int {
 func (q *Query) inequalityFields() []document.FieldPath {
 	var paths []document.FieldPath
 	q.Where.each(func(f *Filter) {
-		if f.Operator.isInequality() {
+		if f.Operator.isInequality() && !f.isVoid() {
 			paths = append(paths, f.Path)
 		}
 	})
@@ -195,7 +226,7 @@ func (f *Filter) branches() [][]Filter {
 		}
 	case In, ContainsAny:
 		for _, value := range f.Value.Elements().All() {
-			branches = append(branches, []Filter{{Operator: f.Operator - 1, Path: f.Path, Value: value}})
+			branches = append(branches, []Filter{{Operator: f.Operator - 1, Path: f.Path, Value: value, Void: Incomparable(value)}})
 		}
 	default:
 		branches = [][]Filter{{*f}}

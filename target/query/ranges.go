@@ -69,7 +69,11 @@ func (q *Query) key(order Order, value document.Value) string {
 		// In collection scope, a key ends in the ID alone.
 		home := q.home()
 		if id, inside := bytes.CutPrefix(value.Bytes(), home); inside && len(id) > 0 {
-			key = append(key, id...)
+			end := bytes.IndexByte(id, 0)
+			if key = append(key, id[:end]...); end < len(id)-1 {
+				key = append(key, 0x01) // a descendant lies between its ancestor and the next ID
+			}
+			key = append(key, 0x00)
 		} else if bytes.Compare(value.Bytes(), home) <= 0 {
 			key = append(key, 0x01, 0x00) // before every ID
 		} else {
@@ -114,26 +118,24 @@ func (q *Query) accepted(f *Filter, order Order) ranges {
 		return accepted
 	}
 	// A comparison holds only within a type, and never with NaN.
-	nanKey := q.key(order, nan)
-	if key == nanKey {
-		return nil
-	}
-	return accepted.and(beginningWith(key[:1])).without(nanKey)
+	return accepted.and(beginningWith(key[:1])).without(q.key(order, nan))
 }
 
 func (q *Query) allBut(f *Filter, order Order) ranges {
-	accepted, values := everything, []document.Value{f.Value}
+	accepted := everything
 	if !order.Path.IsName() {
 		accepted = accepted.without(q.key(order, null))
 	}
-	if f.Operator == NotIn {
-		values = f.Value.Elements().All()
+	if f.Operator == NotEqual {
+		return accepted.without(q.key(order, f.Value))
 	}
-	for _, value := range values {
-		if f.Operator == NotIn && value.Kind() == document.Null {
+	for _, value := range f.Value.Elements().All() {
+		if value.Kind() == document.Null {
 			return nil // nothing is known to differ from null
 		}
-		accepted = accepted.without(q.key(order, value))
+		if !Incomparable(value) { // a NaN in the list equals nothing
+			accepted = accepted.without(q.key(order, value))
+		}
 	}
 	return accepted
 }

@@ -79,7 +79,7 @@ func Query(parent string, s *pb.StructuredQuery) (Database, *query.Query, error)
 			r.check(errors.New("a limit cannot be negative"))
 		}
 	}
-	q.Start, q.End, q.Nearest = r.cursor(s.GetStartAt()), r.cursor(s.GetEndAt()), r.nearest(s.GetFindNearest())
+	q.Start, q.End, q.Nearest = r.cursor(s.GetStartAt(), q.OrderBy), r.cursor(s.GetEndAt(), q.OrderBy), r.nearest(s.GetFindNearest())
 	return d, q, r.err
 }
 
@@ -89,6 +89,8 @@ func (r *queryReader) filter(f *pb.StructuredQuery_Filter, depth int) (filter qu
 	case *pb.StructuredQuery_Filter_FieldFilter:
 		filter.Path, filter.Value = r.path(kind.FieldFilter.GetField()), r.value(kind.FieldFilter.GetValue())
 		filter.Operator, known = operators[kind.FieldFilter.GetOp()]
+		// Only a unary filter finds a null or a NaN, or tells a value from null.
+		filter.Void = filter.Operator == query.Equal && query.Incomparable(filter.Value) || filter.Operator == query.NotEqual && filter.Value.Kind() == document.Null
 	case *pb.StructuredQuery_Filter_UnaryFilter:
 		filter, known = unaryFilters[kind.UnaryFilter.GetOp()]
 		filter.Path = r.path(kind.UnaryFilter.GetField())
@@ -106,9 +108,12 @@ func (r *queryReader) filter(f *pb.StructuredQuery_Filter, depth int) (filter qu
 	return filter
 }
 
-func (r *queryReader) cursor(c *pb.Cursor) *query.Cursor {
+func (r *queryReader) cursor(c *pb.Cursor, order []query.Order) *query.Cursor {
 	if len(c.GetValues()) == 0 {
 		return nil
+	}
+	if len(c.GetValues()) > len(order) { // those that Firestore adds do not count
+		r.check(errors.New("a cursor has more values than the query has sort orders"))
 	}
 	cursor := &query.Cursor{Before: c.GetBefore()}
 	for _, value := range c.GetValues() {

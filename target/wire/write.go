@@ -2,6 +2,7 @@ package wire
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -57,8 +58,26 @@ func (d Database) Write(w *pb.Write, epoch time.Time) (write target.Write, err e
 		}
 		write.Transforms = append(write.Transforms, edit)
 	}
+	if err := checkTransforms(write.Transforms); err != nil {
+		return write, err
+	}
 	write.Name, err = d.Name(resource)
 	return write, err
+}
+
+// checkTransforms allows several on one field, but none inside a field that has one.
+func checkTransforms(transforms []document.Edit) error {
+	if len(transforms) < 2 {
+		return nil
+	}
+	sorted := slices.Clone(transforms)
+	slices.SortFunc(sorted, func(a, b document.Edit) int { return slices.Compare(a.Path, b.Path) })
+	for i, inner := range sorted[1:] {
+		if outer := sorted[i]; len(inner.Path) > len(outer.Path) && inner.Path.HasPrefix(outer.Path) {
+			return fmt.Errorf("a write cannot transform both %s and %s, which is inside it", outer.Path, inner.Path)
+		}
+	}
+	return nil
 }
 
 func (d Database) update(write *target.Write, content *pb.Document, mask *pb.DocumentMask) error {
