@@ -2,13 +2,18 @@
 package wire
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	pb "cloud.google.com/go/firestore/apiv1/firestorepb"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/firedrill/firedrill/target/document"
 )
@@ -18,130 +23,194 @@ const (
 	typeField, vectorType, vectorField = "__type__", "__vector__", "value"
 )
 
+var (
+	errTooDeep = fmt.Errorf("maps and arrays nest at most %d deep", document.MaxNesting)
+	errNotUTF8 = errors.New("a string is not valid UTF-8")
+)
+
 // Fields converts a document's content, and checks it against Firestore's rules.
-func (d Database) Fields(fields map[string]*pb.Value) (document.Fields, error) {
-	size := 0
-	for name, value := range fields {
-		size += len(name) + len(value.GetStringValue()) + 16
+func (d Database) Fields(fields map[string]*pb.Value) (converted document.Fields, err error) {
+	encoded, err := proto.Marshal(&pb.Document{Fields: fields})
+	if err == nil {
+		_, converted, err = d.document(encoded)
 	}
-	return d.appendFields(make([]byte, 0, size), fields, 0)
+	return converted, err
+}
+
+// document converts an encoded Document.
+func (d Database) document(encoded []byte) (resource string, fields document.Fields, err error) {
+	for m := (message{rest: encoded}); m.next(); {
+		if m.tag == documentName<<3|delimited {
+			resource = string(m.bytes)
+		}
+	}
+	entries, err := appendEntriesOf(make([]entry, 0, 16), encoded, documentFields)
+	if err == nil {
+		fields, err = d.appendFields(make([]byte, 0, len(encoded)), entries, 0)
+	}
+	return resource, fields, err
 }
 
 // Value converts the operand of a filter or a transform. Its array may hold arrays, as an "in" filter's does.
 func (d Database) Value(value *pb.Value) (document.Value, error) {
-	array := value.GetArrayValue()
-	if array == nil {
-		return d.appendValue(nil, value, 0)
+	if array := value.GetArrayValue(); array != nil {
+		return d.array(array, 0)
 	}
-	out := document.Begin(nil, document.Array)
-	for _, element := range array.GetValues() {
-		var err error
-		if out, err = d.appendValue(out, element, 0); err != nil {
-			return nil, err
-		}
+	encoded, err := proto.Marshal(value)
+	if err != nil {
+		return nil, err
 	}
-	return document.End(out, 0), nil
+	return d.appendValue(nil, encoded, 0)
 }
 
-func (d Database) appendFields(dst []byte, fields map[string]*pb.Value, depth int) (_ []byte, err error) {
-	names := make([]string, 0, 16)
-	for name := range fields {
-		names = append(names, name)
+func (d Database) array(array *pb.ArrayValue, depth int) (document.Value, error) {
+	encoded, err := proto.Marshal(array)
+	if err != nil {
+		return nil, err
 	}
-	slices.Sort(names)
-	for _, name := range names {
-		if err := document.CheckFieldName(name); err != nil {
+	return d.appendArray(nil, encoded, depth)
+}
+
+// entry is a field's name and its encoded Value.
+type entry struct{ name, value []byte }
+
+// appendEntriesOf reads a map field in order of name. Of two entries with one name, the later counts.
+func appendEntriesOf(entries []entry, encoded []byte, number uint64) ([]entry, error) {
+	m := message{rest: encoded}
+	for m.next() {
+		if m.tag == number<<3|delimited {
+			name, value, err := pair(m.bytes, delimited)
+			if err != nil {
+				return nil, err
+			}
+			entries = append(entries, entry{name.bytes, value.bytes})
+		}
+	}
+	slices.Reverse(entries)
+	slices.SortStableFunc(entries, func(a, b entry) int { return bytes.Compare(a.name, b.name) })
+	return slices.CompactFunc(entries, func(a, b entry) bool { return bytes.Equal(a.name, b.name) }), m.err
+}
+
+func (d Database) appendFields(dst []byte, entries []entry, depth int) (_ []byte, err error) {
+	for _, e := range entries {
+		if err := document.CheckFieldName(string(e.name)); err != nil {
 			return nil, err
 		}
-		if dst, err = d.appendValue(document.AppendFieldName(dst, name), fields[name], depth); err != nil {
+		if dst, err = d.appendValue(document.AppendFieldName(dst, e.name), e.value, depth); err != nil {
 			return nil, err
 		}
 	}
 	return dst, nil
 }
 
-var errTooDeep = fmt.Errorf("maps and arrays nest at most %d deep", document.MaxNesting)
+// content returns the field of an encoded Value, which has only one. It has no tag if the Value is malformed.
+func content(encoded []byte) field {
+	m := message{rest: encoded}
+	for m.next() { //nolint:revive // the last one counts
+	}
+	if m.err != nil {
+		return field{}
+	}
+	return m.field
+}
 
-func (d Database) appendValue(dst []byte, value *pb.Value, depth int) ([]byte, error) {
-	switch v := value.GetValueType().(type) {
-	case *pb.Value_NullValue:
+func (d Database) appendValue(dst, encoded []byte, depth int) ([]byte, error) {
+	switch v := content(encoded); v.tag {
+	case nullValue<<3 | varint:
 		return document.AppendNull(dst), nil
-	case *pb.Value_BooleanValue:
-		return document.AppendBool(dst, v.BooleanValue), nil
-	case *pb.Value_IntegerValue:
-		return document.AppendInt(dst, v.IntegerValue), nil
-	case *pb.Value_DoubleValue:
-		return document.AppendDouble(dst, v.DoubleValue), nil
-	case *pb.Value_TimestampValue:
-		return document.AppendTimestamp(dst, v.TimestampValue.AsTime().UnixMicro()), v.TimestampValue.CheckValid()
-	case *pb.Value_StringValue:
-		return document.AppendString(dst, v.StringValue), nil
-	case *pb.Value_BytesValue:
-		return document.AppendPayload(dst, document.Bytes, v.BytesValue), nil
-	case *pb.Value_ReferenceValue:
-		name, err := d.reference(v.ReferenceValue)
-		return document.AppendPayload(dst, document.Reference, name), err
-	case *pb.Value_GeoPointValue:
-		latitude, longitude := v.GeoPointValue.GetLatitude(), v.GeoPointValue.GetLongitude()
-		if inRange := math.Abs(latitude) <= 90 && math.Abs(longitude) <= 180; !inRange {
-			return nil, errors.New("a geo point's latitude is from -90 to 90, and its longitude from -180 to 180")
+	case booleanValue<<3 | varint:
+		return document.AppendBool(dst, v.bits != 0), nil
+	case integerValue<<3 | varint:
+		return document.AppendInt(dst, int64(v.bits)), nil
+	case doubleValue<<3 | fixed64:
+		return document.AppendDouble(dst, math.Float64frombits(v.bits)), nil
+	case timestampValue<<3 | delimited:
+		seconds, nanos, err := pair(v.bytes, varint)
+		stamp := &timestamppb.Timestamp{Seconds: int64(seconds.bits), Nanos: int32(nanos.bits)}
+		return document.AppendTimestamp(dst, stamp.AsTime().UnixMicro()), cmp.Or(err, stamp.CheckValid())
+	case stringValue<<3 | delimited:
+		if !utf8.Valid(v.bytes) {
+			return nil, errNotUTF8
 		}
-		return document.AppendGeoPoint(dst, latitude, longitude), nil
-	case *pb.Value_ArrayValue:
-		return d.appendArray(dst, v.ArrayValue.GetValues(), depth+1)
-	case *pb.Value_MapValue:
-		return d.appendMap(dst, v.MapValue.GetFields(), depth+1)
+		return document.AppendPayload(dst, document.String, v.bytes), nil
+	case bytesValue<<3 | delimited:
+		return document.AppendPayload(dst, document.Bytes, v.bytes), nil
+	case referenceValue<<3 | delimited:
+		name, err := d.reference(string(v.bytes))
+		return document.AppendPayload(dst, document.Reference, name), err
+	case geoPointValue<<3 | delimited:
+		return appendGeoPoint(dst, v.bytes)
+	case arrayValue<<3 | delimited:
+		return d.appendArray(dst, v.bytes, depth+1)
+	case mapValue<<3 | delimited:
+		return d.appendMap(dst, v.bytes, depth+1)
 	default:
 		return nil, errors.New("a value has no type, or one that the Standard edition cannot store")
 	}
 }
 
-func (d Database) appendArray(dst []byte, elements []*pb.Value, depth int) (out []byte, err error) {
+func appendGeoPoint(dst, encoded []byte) ([]byte, error) {
+	first, second, err := pair(encoded, fixed64)
+	latitude, longitude := math.Float64frombits(first.bits), math.Float64frombits(second.bits)
+	if inRange := math.Abs(latitude) <= 90 && math.Abs(longitude) <= 180; !inRange {
+		err = errors.New("a geo point's latitude is from -90 to 90, and its longitude from -180 to 180")
+	}
+	return document.AppendGeoPoint(dst, latitude, longitude), err
+}
+
+// appendArray allows arrays inside it only at depth 0, where it is a list of operands.
+func (d Database) appendArray(dst, encoded []byte, depth int) (out []byte, err error) {
 	if depth > document.MaxNesting {
 		return nil, errTooDeep
 	}
-	out = document.Begin(dst, document.Array)
-	for _, element := range elements {
-		if _, nested := element.GetValueType().(*pb.Value_ArrayValue); nested {
+	out, m := document.Begin(dst, document.Array), message{rest: encoded}
+	for m.next() {
+		if m.tag != arrayValues<<3|delimited {
+			continue
+		}
+		if depth > 0 && content(m.bytes).tag == arrayValue<<3|delimited {
 			return nil, errors.New("Nested arrays are not allowed") //nolint:staticcheck // production's text
 		}
-		if out, err = d.appendValue(out, element, depth); err != nil {
+		if out, err = d.appendValue(out, m.bytes, depth); err != nil {
 			return nil, err
 		}
 	}
-	return document.End(out, len(dst)), nil
+	return document.End(out, len(dst)), m.err
 }
 
-func (d Database) appendMap(dst []byte, fields map[string]*pb.Value, depth int) ([]byte, error) {
-	if fields[typeField].GetStringValue() == vectorType {
-		return appendVector(dst, fields[vectorField].GetArrayValue().GetValues())
-	}
-	if depth > document.MaxNesting {
+func (d Database) appendMap(dst, encoded []byte, depth int) ([]byte, error) {
+	entries, err := appendEntriesOf(make([]entry, 0, 8), encoded, mapFields)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(entries) == 2 && string(entries[0].name) == typeField && string(content(entries[0].value).bytes) == vectorType && string(entries[1].name) == vectorField:
+		return appendVector(dst, content(entries[1].value))
+	case depth > document.MaxNesting:
 		return nil, errTooDeep
 	}
-	out, err := d.appendFields(document.Begin(dst, document.Map), fields, depth)
+	out, err := d.appendFields(document.Begin(dst, document.Map), entries, depth)
 	if err != nil {
 		return nil, err
 	}
 	return document.End(out, len(dst)), nil
 }
 
-func appendVector(dst []byte, elements []*pb.Value) ([]byte, error) {
-	if len(elements) == 0 || len(elements) > document.MaxDimensions {
-		return nil, fmt.Errorf("a vector has 1 to %d dimensions", document.MaxDimensions)
-	}
-	out := document.Begin(dst, document.Vector)
-	for _, element := range elements {
-		switch v := element.GetValueType().(type) {
-		case *pb.Value_DoubleValue:
-			out = document.AppendCoordinate(out, v.DoubleValue)
-		case *pb.Value_IntegerValue:
-			out = document.AppendCoordinate(out, float64(v.IntegerValue))
+func appendVector(dst []byte, array field) ([]byte, error) {
+	out, dimensions, m := document.Begin(dst, document.Vector), 0, message{rest: array.bytes}
+	for ; array.tag == arrayValue<<3|delimited && m.next(); dimensions++ {
+		switch v := content(m.bytes); v.tag {
+		case doubleValue<<3 | fixed64:
+			out = document.AppendCoordinate(out, math.Float64frombits(v.bits))
+		case integerValue<<3 | varint:
+			out = document.AppendCoordinate(out, float64(int64(v.bits)))
 		default:
 			return nil, errors.New("a vector holds only numbers")
 		}
 	}
-	return document.End(out, len(dst)), nil
+	if dimensions == 0 || dimensions > document.MaxDimensions {
+		return nil, fmt.Errorf("a vector has 1 to %d dimensions", document.MaxDimensions)
+	}
+	return document.End(out, len(dst)), m.err
 }
 
 // lowestID is how the SDKs bound a range of names from below: the least of Datastore's numeric IDs.
@@ -151,7 +220,7 @@ const lowestID = "/__id-9223372036854775808__"
 // segments, which no name within a database has.
 func (d Database) reference(resource string) (document.Name, error) {
 	database, path, err := Split(resource)
-	if err != nil || path == "" || strings.Count(path, "/")%2 == 0 || slices.Contains(strings.Split(path, "/"), "") {
+	if err != nil || path == "" || !utf8.ValidString(resource) || strings.Count(path, "/")%2 == 0 || slices.Contains(strings.Split(path, "/"), "") {
 		return nil, fmt.Errorf("%q is not the name of a document", resource)
 	}
 	if database != d {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	pb "cloud.google.com/go/firestore/apiv1/firestorepb"
-	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/firedrill/firedrill/target"
 	"github.com/firedrill/firedrill/target/document"
@@ -22,7 +22,10 @@ func (d Database) Write(w *pb.Write, epoch time.Time) (write target.Write, err e
 	resource, transforms := "", w.GetUpdateTransforms()
 	switch operation := w.GetOperation().(type) {
 	case *pb.Write_Update:
-		resource, err = operation.Update.GetName(), d.update(&write, operation.Update, w.GetUpdateMask())
+		var encoded []byte
+		if encoded, err = proto.Marshal(operation.Update); err == nil {
+			resource, err = d.update(&write, encoded, w.GetUpdateMask())
+		}
 	case *pb.Write_Delete:
 		if resource, write.Kind = operation.Delete, target.Delete; len(transforms) > 0 || w.GetUpdateMask() != nil {
 			err = errors.New("a delete cannot have a mask or transforms")
@@ -32,13 +35,14 @@ func (d Database) Write(w *pb.Write, epoch time.Time) (write target.Write, err e
 			write.Kind = target.Verify
 		}
 	default:
-		unknown := w.ProtoReflect().GetUnknown()
-		number, _, n := protowire.ConsumeTag(unknown)
-		if number != verifyField {
-			return write, errors.New("a write needs an update, a delete or a transform")
+		switch operation := content(w.ProtoReflect().GetUnknown()); operation.tag {
+		case encodedUpdate<<3 | delimited:
+			resource, err = d.update(&write, operation.bytes, w.GetUpdateMask())
+		case verifyField<<3 | delimited:
+			resource, write.Kind = string(operation.bytes), target.Verify
+		default:
+			err = errors.New("a write needs an update, a delete or a transform")
 		}
-		resource, _ = protowire.ConsumeString(unknown[n:])
-		write.Kind = target.Verify
 	}
 	if err != nil {
 		return write, err
@@ -80,17 +84,17 @@ func checkTransforms(transforms []document.Edit) error {
 	return nil
 }
 
-func (d Database) update(write *target.Write, content *pb.Document, mask *pb.DocumentMask) error {
-	fields, err := d.Fields(content.GetFields())
+func (d Database) update(write *target.Write, encoded []byte, mask *pb.DocumentMask) (resource string, err error) {
+	resource, fields, err := d.document(encoded)
 	if write.Fields = fields; err != nil || mask == nil {
-		return err
+		return resource, err
 	}
 	paths, err := Paths(mask.GetFieldPaths())
 	slices.SortFunc(paths, slices.Compare)
 	write.Kind, write.Fields = target.Merge, nil
 	for _, path := range paths {
 		if path.IsName() {
-			return errors.New("__name__ cannot be updated")
+			return "", errors.New("__name__ cannot be updated")
 		}
 		// A path inside an earlier one adds nothing to it.
 		if last := len(write.Edits) - 1; last < 0 || !path.HasPrefix(write.Edits[last].Path) {
@@ -101,7 +105,7 @@ func (d Database) update(write *target.Write, content *pb.Document, mask *pb.Doc
 			write.Edits = append(write.Edits, edit)
 		}
 	}
-	return err
+	return resource, err
 }
 
 func (d Database) transform(t *pb.DocumentTransform_FieldTransform) (edit document.Edit, err error) {
@@ -114,11 +118,11 @@ func (d Database) transform(t *pb.DocumentTransform_FieldTransform) (edit docume
 		return edit, nil
 	case *pb.DocumentTransform_FieldTransform_AppendMissingElements:
 		edit.Action = document.ArrayUnion
-		edit.Operand, err = d.appendArray(nil, kind.AppendMissingElements.GetValues(), len(edit.Path))
+		edit.Operand, err = d.array(kind.AppendMissingElements, len(edit.Path))
 		return edit, err
 	case *pb.DocumentTransform_FieldTransform_RemoveAllFromArray:
 		edit.Action = document.ArrayRemove
-		edit.Operand, err = d.appendArray(nil, kind.RemoveAllFromArray.GetValues(), len(edit.Path))
+		edit.Operand, err = d.array(kind.RemoveAllFromArray, len(edit.Path))
 		return edit, err
 	case *pb.DocumentTransform_FieldTransform_Increment:
 		edit.Action, number = document.Increment, kind.Increment
@@ -127,7 +131,7 @@ func (d Database) transform(t *pb.DocumentTransform_FieldTransform) (edit docume
 	case *pb.DocumentTransform_FieldTransform_Minimum:
 		edit.Action, number = document.Minimum, kind.Minimum
 	}
-	if edit.Operand, _ = d.Value(number); !edit.Operand.IsNumber() {
+	if edit.Operand, err = d.Value(number); err != nil || !edit.Operand.IsNumber() {
 		err = errors.New("an increment, a maximum or a minimum needs a number")
 	}
 	return edit, err
