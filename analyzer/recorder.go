@@ -31,6 +31,8 @@ type setting struct {
 	length, measureAfter time.Duration
 	prices               scenario.Prices
 	evidence             evidence.Setting
+	// private keeps out whatever looks personal.
+	private bool
 }
 
 // recorder observes a run, and makes its record.
@@ -154,6 +156,9 @@ func (r *recorder) finish(outcome simulate.Outcome) (*record.Run, error) {
 		for _, q := range c.Queries {
 			s.Collections[c.ID].Queries[q.Shape] = q.Count + q.Failed
 		}
+	}
+	if r.private {
+		needed = slices.DeleteFunc(needed, namesAPerson)
 	}
 	run.Indexes = r.evidence.Indexes.With(needed)
 	return run, r.addLatencies(run)

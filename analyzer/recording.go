@@ -1,11 +1,14 @@
 package analyzer
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/record"
 	"github.com/firedrill/firedrill/target"
+	"github.com/firedrill/firedrill/target/index"
 	"github.com/firedrill/firedrill/target/keyspace"
 	"github.com/firedrill/firedrill/target/model"
 	"github.com/firedrill/firedrill/target/trace"
@@ -17,17 +20,14 @@ import (
 // Recording analyses an application's own requests as they are served. It has no
 // flows, so each kind of request stands for one: an event's Flow is its Op, and
 // a listener's is trace.Notify.
-type Recording struct {
-	*recorder
-	private bool
-}
+type Recording struct{ *recorder }
 
 // NewRecording starts a recording. Unless showValues is set, nothing that looks personal is kept.
 func NewRecording(known evidence.Setting, showValues bool) *Recording {
-	return &Recording{private: !showValues, recorder: newRecorder(setting{
+	return &Recording{newRecorder(setting{
 		summary: record.Summary{Source: record.Recorded, Name: "serve", Location: model.Regional, Paced: !known.Unpaced},
 		flows:   []string{"commit", "lookup", "query"}, listeners: []string{"listen"},
-		prices: scenario.ListPrices[model.Regional], evidence: known,
+		prices: scenario.ListPrices[model.Regional], evidence: known, private: !showValues,
 	})}
 }
 
@@ -77,4 +77,9 @@ func mask(s *record.Summary) {
 		collections[hide(id)] = merged
 	}
 	s.Collections = collections
+}
+
+// namesAPerson spares a collection with a long number in its ID, as test suites give theirs.
+func namesAPerson(d index.Definition) bool {
+	return strings.Contains(d.Collection, "@") || slices.ContainsFunc(d.Fields, func(f index.Field) bool { return keyspace.MaskNames(f.Path.String()) != f.Path.String() })
 }

@@ -129,7 +129,7 @@ func BenchmarkMatching(b *testing.B) {
 				request := target.Request{Writes: []target.Write{write}, Done: func(*target.Response) {}}
 				for n := int64(0); b.Loop(); n++ {
 					write := &request.Writes[0]
-					write.Name = document.Name(write.Name[:2]).Append(fmt.Append(nil, n))
+					write.Name = write.Name[:2].Append(fmt.Append(nil, n))
 					write.Fields = document.AppendInt(document.AppendFieldName(write.Fields[:0], "n"), int64(stream.Below(queries)))
 					h.Submit(0, &request)
 				}

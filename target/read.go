@@ -71,7 +71,7 @@ func (db *Database) checkReadTime(now, at time.Duration) trace.Status {
 
 func (db *Database) charge(now time.Duration, r *Response, alone bool) {
 	reading := &db.reading
-	if r.Origin.Established {
+	if r.Established {
 		r.Rows, r.Splits = reading.Rows, 1
 		return
 	}

@@ -113,7 +113,10 @@ func (s *Server) readTime(now time.Duration, stamp *timestamppb.Timestamp) (time
 		return 0, status.Error(codes.InvalidArgument, "The requested 'read_time' must be a whole number of microseconds.")
 	}
 	at := stamp.AsTime().Sub(s.epoch)
-	if at > now && at < now+time.Second { // the client's clock is the wall's, and ours cannot jump
+	if at >= now+time.Second {
+		return 0, status.Error(codes.InvalidArgument, "The requested 'read_time' cannot be in the future.")
+	}
+	if at > now { // the client's clock is the wall's, and ours cannot jump
 		at = now.Truncate(time.Microsecond)
 	}
 	return at, nil

@@ -78,7 +78,7 @@ func (l *listenStream) handle(request *pb.ListenRequest) error {
 
 func (l *listenStream) add(now time.Duration, t *pb.Target) error {
 	id := t.GetTargetId()
-	if id == 0 {
+	for t.GetTargetId() == 0 && (id == 0 || l.targets[id] != nil) {
 		l.lastID++
 		id = l.lastID
 	}

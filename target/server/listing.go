@@ -1,10 +1,13 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -25,13 +28,16 @@ const (
 )
 
 // browse runs do under the lock, on what a call's consistency sees.
-func (s *Server) browse(ctx context.Context, c *call, do func(*target.Browser)) error {
+func (s *Server) browse(ctx context.Context, c *call, do func(*target.Browser) error) error {
 	return s.withDatabase(string(c.database), func(now time.Duration, db *database) error {
 		c.db = db
 		if err := s.applyConsistency(ctx, now, c); err != nil {
 			return err
 		}
 		if c.Transaction != nil {
+			if c.Transaction.Ended() {
+				return errNoTransaction
+			}
 			c.ReadTime, c.Stale = c.Transaction.ReadTime()
 		}
 		browser, outcome := db.Browse(now, c.Stale, c.ReadTime)
@@ -39,23 +45,42 @@ func (s *Server) browse(ctx context.Context, c *call, do func(*target.Browser)) 
 			return errorOf(outcome)
 		}
 		c.time = browser.Time
-		do(browser)
-		return nil
+		return do(browser)
 	})
 }
 
+// lockFound reads again, in a call's transaction, the documents that it browsed, which locks them.
+func (s *Server) lockFound(ctx context.Context, c *call) error {
+	if c.inside == nil || len(c.documents) == 0 {
+		return nil
+	}
+	again := &call{database: c.database, consistency: consistency{transaction: c.inside.token()}}
+	again.Op = trace.Lookup
+	for _, d := range c.documents {
+		again.Gets = append(again.Gets, target.Get{Name: d.Name})
+	}
+	err := s.do(ctx, again)
+	c.documents, c.time = again.documents, again.time
+	return err
+}
+
+var errPageToken = invalid(errors.New("the page token is not valid"))
+
 // children visits the names one segment longer than parent that have a document
 // at or under them, from the one after token. It returns the token for the next page.
-func children(b *target.Browser, parent document.Name, token string, size int32, visit func(child document.Name, first target.Document) (counts bool)) (next string) {
-	from, _ := base64.RawURLEncoding.DecodeString(token)
+func children(b *target.Browser, parent document.Name, token string, size int32, visit func(child document.Name, first target.Document) (counts bool)) (next string, err error) {
+	from, err := base64.RawURLEncoding.DecodeString(token)
+	if err != nil || token != "" && !bytes.HasPrefix(from, parent) {
+		return "", errPageToken
+	}
 	from = []byte(max(string(from), string(parent)+"\x00")) // past the parent itself
 	for left := cmp.Or(max(size, 0), defaultPageSize); ; {
 		first, ok := b.Seek(parent, string(from))
 		if !ok {
-			return ""
+			return "", nil
 		}
 		if left == 0 {
-			return base64.RawURLEncoding.EncodeToString(from)
+			return base64.RawURLEncoding.EncodeToString(from), nil
 		}
 		segment, _ := first.Name[len(parent):].Cut()
 		child := first.Name[:len(parent)+len(segment)]
@@ -72,18 +97,23 @@ func (s *Server) ListCollectionIds(ctx context.Context, request *pb.ListCollecti
 		return nil, invalid(err)
 	}
 	response := &pb.ListCollectionIdsResponse{}
-	return response, s.browse(ctx, &call{database: d, consistency: consistency{readTime: request.GetReadTime()}}, func(b *target.Browser) {
-		response.NextPageToken = children(b, parent, request.GetPageToken(), request.GetPageSize(), func(child document.Name, _ target.Document) bool {
+	return response, s.browse(ctx, &call{database: d, consistency: consistency{readTime: request.GetReadTime()}}, func(b *target.Browser) (err error) {
+		response.NextPageToken, err = children(b, parent, request.GetPageToken(), request.GetPageSize(), func(child document.Name, _ target.Document) bool {
 			response.CollectionIds = append(response.CollectionIds, string(child.ID()))
 			return true
 		})
+		return err
 	})
 }
 
 // ListDocuments implements the RPC. Only with missing documents, or across collections, is it not a query.
 func (s *Server) ListDocuments(ctx context.Context, request *pb.ListDocumentsRequest) (*pb.ListDocumentsResponse, error) {
+	order, err := parseOrder(request.GetOrderBy())
+	if err != nil {
+		return nil, err
+	}
 	c, err := newQuery(request.GetParent(), &pb.StructuredQuery{
-		From: []*pb.StructuredQuery_CollectionSelector{{CollectionId: request.GetCollectionId()}}, OrderBy: parseOrder(request.GetOrderBy()),
+		From: []*pb.StructuredQuery_CollectionSelector{{CollectionId: request.GetCollectionId()}}, OrderBy: order,
 	}, consistency{transaction: request.GetTransaction(), readTime: request.GetReadTime()})
 	if err != nil {
 		return nil, err
@@ -97,15 +127,19 @@ func (s *Server) ListDocuments(ctx context.Context, request *pb.ListDocumentsReq
 	case request.GetShowMissing() && (len(q.OrderBy) > 0 || q.Collection == ""):
 		err = invalid(errors.New("show_missing needs a collection, and cannot have an order"))
 	case request.GetShowMissing():
-		err = s.browse(ctx, c, func(b *target.Browser) {
-			response.NextPageToken = children(b, q.Parent.Append([]byte(q.Collection)), request.GetPageToken(), request.GetPageSize(), func(child document.Name, first target.Document) bool {
+		err = s.browse(ctx, c, func(b *target.Browser) (err error) {
+			response.NextPageToken, err = children(b, q.Parent.Append([]byte(q.Collection)), request.GetPageToken(), request.GetPageSize(), func(child document.Name, first target.Document) bool {
 				if len(first.Name) > len(child) {
 					first = target.Document{Name: child}
 				}
 				c.documents = append(c.documents, first)
 				return true
 			})
+			return err
 		})
+		if err == nil {
+			err = s.lockFound(ctx, c)
+		}
 	default:
 		response.NextPageToken, err = s.listByQuery(ctx, c, request)
 	}
@@ -126,7 +160,7 @@ func (s *Server) listByQuery(ctx context.Context, c *call, request *pb.ListDocum
 		encoded, _ := base64.RawURLEncoding.DecodeString(request.GetPageToken())
 		values := document.Value(encoded)
 		if !values.Valid() || values.Kind() != document.Array {
-			return "", invalid(errors.New("the page token is not valid"))
+			return "", errPageToken
 		}
 		q.Start = &query.Cursor{Values: values.Elements().All()}
 	}
@@ -141,17 +175,21 @@ func (s *Server) listByQuery(ctx context.Context, c *call, request *pb.ListDocum
 	return base64.RawURLEncoding.EncodeToString(document.End(document.AppendPayload(values, document.Reference, last.Name), 0)), nil
 }
 
+var firstOrder = regexp.MustCompile("^(?i) *((?:[^ ,`]|`(?:[^`\\\\]|\\\\.)*`)+)(?: +(asc|desc))? *(?:,|$)")
+
 // parseOrder reads text such as "priority desc, name".
-func parseOrder(text string) (orders []*pb.StructuredQuery_Order) {
-	for item := range strings.SplitSeq(text, ",") {
-		if words := strings.Fields(item); len(words) > 0 {
-			order := &pb.StructuredQuery_Order{Field: &pb.StructuredQuery_FieldReference{FieldPath: words[0]}}
-			if orders = append(orders, order); strings.EqualFold(words[len(words)-1], "desc") && len(words) > 1 {
-				order.Direction = pb.StructuredQuery_DESCENDING
-			}
+func parseOrder(text string) (orders []*pb.StructuredQuery_Order, err error) {
+	for text != "" {
+		match := firstOrder.FindStringSubmatch(text)
+		if match == nil {
+			return nil, invalid(fmt.Errorf("cannot read the order %q: give fields, each with asc, desc or neither", text))
+		}
+		order := &pb.StructuredQuery_Order{Field: &pb.StructuredQuery_FieldReference{FieldPath: match[1]}}
+		if orders, text = append(orders, order), text[len(match[0]):]; strings.EqualFold(match[2], "desc") {
+			order.Direction = pb.StructuredQuery_DESCENDING
 		}
 	}
-	return orders
+	return orders, nil
 }
 
 // queryAllCollections runs a query that names no collection, as the SDKs' recursive deletes do.
@@ -161,7 +199,7 @@ func (s *Server) queryAllCollections(ctx context.Context, c *call) error {
 	if err != nil {
 		return invalid(err)
 	}
-	return s.browse(ctx, c, func(b *target.Browser) {
+	err = s.browse(ctx, c, func(b *target.Browser) error {
 		d, ok := b.Seek(q.Parent, max(from, string(q.Parent)+"\x00"))
 		for ; ok && string(d.Name) < to && len(c.documents) != q.Limit; d, ok = b.Next() {
 			switch {
@@ -169,10 +207,19 @@ func (s *Server) queryAllCollections(ctx context.Context, c *call) error {
 			case c.scan.Skipped < q.Offset:
 				c.scan.Skipped++
 			default:
-				c.documents = append(c.documents, *mask(q.Select).apply(&d))
+				c.documents = append(c.documents, d)
 			}
 		}
+		return nil
 	})
+	if err == nil {
+		err = s.lockFound(ctx, c)
+	}
+	c.documents = slices.DeleteFunc(c.documents, func(d target.Document) bool { return !d.Exists })
+	for i := range c.documents {
+		mask(q.Select).apply(&c.documents[i])
+	}
+	return err
 }
 
 // PartitionQuery implements the RPC.
@@ -186,12 +233,13 @@ func (s *Server) PartitionQuery(ctx context.Context, request *pb.PartitionQueryR
 		return nil, invalid(errors.New("only a whole collection group, in order of name, can be partitioned, and into at least one part"))
 	}
 	var names []document.Name
-	err = s.browse(ctx, c, func(b *target.Browser) {
+	err = s.browse(ctx, c, func(b *target.Browser) error {
 		for d, ok := b.Seek(nil, ""); ok; d, ok = b.Next() {
 			if home, _ := d.Name.Split(); string(home.ID()) == q.Collection {
 				names = append(names, d.Name)
 			}
 		}
+		return nil
 	})
 	response, cuts := &pb.PartitionQueryResponse{}, min(int(request.GetPartitionCount()), len(names)/minPartition)
 	for i := range cuts {

@@ -25,10 +25,12 @@ func newQuery(parent string, structured *pb.StructuredQuery, seen consistency) (
 
 // runQuery runs a query unless options ask only for its plan, and explains it if there are any.
 func (s *Server) runQuery(ctx context.Context, c *call, options *pb.ExplainOptions) (*pb.ExplainMetrics, error) {
-	if c.Query.Collection == "" {
+	switch {
+	case c.Query.Collection == "" && options != nil:
+		return nil, status.Error(codes.InvalidArgument, "A query that names no collection cannot be explained.")
+	case c.Query.Collection == "":
 		return nil, s.queryAllCollections(ctx, c)
-	}
-	if options == nil {
+	case options == nil:
 		return nil, s.do(ctx, c)
 	}
 	began, planning := time.Now(), &call{database: c.database}
@@ -53,8 +55,8 @@ func (s *Server) RunQuery(request *pb.RunQueryRequest, stream pb.Firestore_RunQu
 	}
 	var distanceField document.FieldPath
 	if text := request.GetStructuredQuery().GetFindNearest().GetDistanceResultField(); text != "" {
-		if distanceField, err = wire.Path(text); err != nil {
-			return invalid(err)
+		if distanceField, err = wire.Path(text); err != nil || distanceField.IsName() {
+			return invalid(cmp.Or(err, document.CheckFieldName(document.NameField)))
 		}
 	}
 	metrics, err := s.runQuery(stream.Context(), c, request.GetExplainOptions())

@@ -152,9 +152,15 @@ func TestRequestsPastProductionsLimitsAreRefused(t *testing.T) {
 	for _, id := range "abcdefghijk" {
 		eleven = append(eleven, set("items/"+string(id), large))
 	}
+	array := func(element *pb.Value) *pb.Value {
+		return &pb.Value{ValueType: &pb.Value_ArrayValue{ArrayValue: &pb.ArrayValue{Values: []*pb.Value{element}}}}
+	}
+	vector := &pb.Value{ValueType: &pb.Value_MapValue{MapValue: &pb.MapValue{Fields: map[string]*pb.Value{"__type__": text("__vector__"), "value": array(integer(1))}}}}
 	for name, writes := range map[string][]*pb.Write{
 		"a document over 1 MiB": {set("items/a", text(strings.Repeat("x", 1<<20)))},
 		"a commit over 10 MiB":  eleven,
+		"an array in an array":  {set("items/a", array(array(integer(1))))},
+		"a vector in an array":  {set("items/a", array(vector))},
 		"a reserved ID":         {set("items/__a__", integer(1))},
 		"a collection's name":   {set("items", integer(1))},
 		"a value with no type":  {set("items/a", &pb.Value{})},

@@ -106,7 +106,7 @@ func (d Database) appendFields(dst []byte, entries []entry, depth int) (_ []byte
 // content returns the field of an encoded Value, which has only one. It has no tag if the Value is malformed.
 func content(encoded []byte) field {
 	m := message{rest: encoded}
-	for m.next() { //nolint:revive // the last one counts
+	for m.next() { // the last one counts
 	}
 	if m.err != nil {
 		return field{}
@@ -171,8 +171,12 @@ func (d Database) appendArray(dst, encoded []byte, depth int) (out []byte, err e
 		if depth > 0 && content(m.bytes).tag == arrayValue<<3|delimited {
 			return nil, errors.New("Nested arrays are not allowed") //nolint:staticcheck // production's text
 		}
+		start := len(out)
 		if out, err = d.appendValue(out, m.bytes, depth); err != nil {
 			return nil, err
+		}
+		if depth > 0 && document.Value(out[start:]).Kind() == document.Vector {
+			return nil, errors.New("an array cannot hold a vector")
 		}
 	}
 	return document.End(out, len(dst)), m.err

@@ -115,7 +115,10 @@ func (d Database) transform(t *pb.DocumentTransform_FieldTransform) (edit docume
 	var number *pb.Value
 	switch kind := t.GetTransformType().(type) {
 	case *pb.DocumentTransform_FieldTransform_SetToServerValue:
-		return edit, nil
+		if kind.SetToServerValue != pb.DocumentTransform_FieldTransform_REQUEST_TIME {
+			err = errors.New("the only server value is REQUEST_TIME")
+		}
+		return edit, err
 	case *pb.DocumentTransform_FieldTransform_AppendMissingElements:
 		edit.Action = document.ArrayUnion
 		edit.Operand, err = d.array(kind.AppendMissingElements, len(edit.Path))
