@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/words"
@@ -22,8 +23,13 @@ func checkLargeBatch(s *subject) []Finding {
 		return nil
 	}
 	f := Finding{Severity: Warning, excess: float64(s.CommitDocuments) / evidence.LargeCommit}
-	f.Message = fmt.Sprintf("%s to %s had over %d documents. The largest had %s, involved %s and took %s, during which other requests there waited.",
-		words.Plural(s.LargeCommits, "commit"), s.ID, evidence.LargeCommit, words.Count(s.CommitDocuments), words.Plural(s.CommitSplits, "split"), words.Duration(s.CommitTime))
+	f.Message = fmt.Sprintf("%s to %s had over %d documents. The largest had %s",
+		words.Plural(s.LargeCommits, "commit"), s.ID, evidence.LargeCommit, words.Count(s.CommitDocuments))
+	if s.CommitTime < time.Millisecond { // it was answered at once, not as the model says
+		f.Message += "."
+	} else {
+		f.Message += fmt.Sprintf(", involved %s and took %s, during which other requests there waited.", words.Plural(s.CommitSplits, "split"), words.Duration(s.CommitTime))
+	}
 	s.blame(&f)
 	f.Fix = "Unless the writes must be all or nothing, send them with a bulk writer (in a scenario, bulk: in place of batch:)."
 	return []Finding{f}
