@@ -47,46 +47,23 @@ type entity struct {
 }
 
 // message is a decoded protobuf message: its fields in order.
-type message []field
-
-type field struct {
-	number  protowire.Number
-	integer uint64
-	bytes   []byte // also the content of a group
-}
+type message []wire.Field
 
 // decoder keeps the first error, so that its caller need check only once.
 type decoder struct{ err error }
 
-func (d *decoder) message(encoded []byte) (m message) {
-	for len(encoded) > 0 {
-		number, kind, n := protowire.ConsumeTag(encoded)
-		f, size := field{number: number}, -1
-		switch rest := encoded[max(n, 0):]; {
-		case n < 0:
-		case kind == protowire.VarintType:
-			f.integer, size = protowire.ConsumeVarint(rest)
-		case kind == protowire.Fixed64Type:
-			f.integer, size = protowire.ConsumeFixed64(rest)
-		case kind == protowire.BytesType:
-			f.bytes, size = protowire.ConsumeBytes(rest)
-		case kind == protowire.StartGroupType:
-			f.bytes, size = protowire.ConsumeGroup(number, rest)
-		default:
-			size = protowire.ConsumeFieldValue(number, kind, rest)
-		}
-		if size < 0 {
-			d.err = errMalformed
-			return nil
-		}
-		m, encoded = append(m, f), encoded[n+size:]
+func (d *decoder) message(encoded []byte) message {
+	m, ok := wire.Decode(encoded)
+	if !ok {
+		d.err = errMalformed
+		return nil
 	}
 	return m
 }
 
-func (m message) get(number protowire.Number) (found field) {
+func (m message) get(number protowire.Number) (found wire.Field) {
 	for _, f := range m {
-		if f.number == number {
+		if f.Number() == number {
 			found = f
 		}
 	}
@@ -96,11 +73,11 @@ func (m message) get(number protowire.Number) (found field) {
 func decodeEntity(encoded []byte) (entity, error) {
 	var d decoder
 	m := d.message(encoded)
-	key := d.message(m.get(entityKey).bytes)
-	e := entity{database: databaseOf(key), name: document.NameOf(d.path(d.message(key.get(keyPath).bytes), pathElement)), fields: d.fields(m, 0)}
+	key := d.message(m.get(entityKey).Bytes)
+	e := entity{database: databaseOf(key), name: document.NameOf(d.path(d.message(key.get(keyPath).Bytes), pathElement)), fields: d.fields(m, 0)}
 	if !e.name.Valid() {
 		d.err = errMalformed
-	} else if namespace := key.get(keyNamespace).bytes; len(namespace) > 0 {
+	} else if namespace := key.get(keyNamespace).Bytes; len(namespace) > 0 {
 		d.err = fmt.Errorf("it is in the Datastore namespace %q, and Firestore has none", namespace)
 	}
 	return e, d.err
@@ -108,22 +85,22 @@ func decodeEntity(encoded []byte) (entity, error) {
 
 // databaseOf drops the partition, such as "s~" or "dev~", that comes before a project's ID.
 func databaseOf(key message) wire.Database {
-	app := string(key.get(keyApp).bytes)
-	return wire.DatabaseOf(app[strings.Index(app, "~")+1:], cmp.Or(string(key.get(keyDatabase).bytes), defaultDatabase))
+	app := string(key.get(keyApp).Bytes)
+	return wire.DatabaseOf(app[strings.Index(app, "~")+1:], cmp.Or(string(key.get(keyDatabase).Bytes), defaultDatabase))
 }
 
 func (d *decoder) path(m message, element protowire.Number) string {
 	var segments []string
 	for _, f := range m {
-		if f.number != element {
+		if f.Number() != element {
 			continue
 		}
-		parts := d.message(f.bytes)
-		id := string(parts.get(element + 3).bytes)
-		if numeric := parts.get(element + 2); numeric.number != 0 {
-			id = fmt.Sprintf("__id%d__", int64(numeric.integer))
+		parts := d.message(f.Bytes)
+		id := string(parts.get(element + 3).Bytes)
+		if numeric := parts.get(element + 2); numeric.Number() != 0 {
+			id = fmt.Sprintf("__id%d__", int64(numeric.Bits))
 		}
-		segments = append(segments, string(parts.get(element+1).bytes), id)
+		segments = append(segments, string(parts.get(element+1).Bytes), id)
 	}
 	return strings.Join(segments, "/")
 }
@@ -131,15 +108,15 @@ func (d *decoder) path(m message, element protowire.Number) string {
 func (d *decoder) fields(entity message, depth int) map[string]*pb.Value {
 	fields, vectors := map[string]*pb.Value{}, map[string]bool{}
 	for _, f := range entity {
-		if f.number != entityProperty && f.number != entityRawProperty {
+		if f.Number() != entityProperty && f.Number() != entityRawProperty {
 			continue
 		}
-		property := d.message(f.bytes)
-		name, meaning := string(property.get(propertyName).bytes), property.get(propertyMeaning).integer
-		switch value := d.value(d.message(property.get(propertyValue).bytes), meaning, depth); {
+		property := d.message(f.Bytes)
+		name, meaning := string(property.get(propertyName).Bytes), property.get(propertyMeaning).Bits
+		switch value := d.value(d.message(property.get(propertyValue).Bytes), meaning, depth); {
 		case meaning == meaningEmptyArray:
 			fields[name] = arrayOf()
-		case property.get(propertyMultiple).integer != 0:
+		case property.get(propertyMultiple).Bits != 0:
 			fields[name] = arrayOf(append(fields[name].GetArrayValue().GetValues(), value)...)
 			if meaning == meaningCoordinate {
 				vectors[name] = true
@@ -178,30 +155,30 @@ func (d *decoder) value(m message, meaning uint64, depth int) *pb.Value {
 		return value
 	}
 	switch f := m[0]; {
-	case f.number == valueInt && meaning == meaningTimestamp:
-		value.ValueType = &pb.Value_TimestampValue{TimestampValue: timestamppb.New(time.UnixMicro(int64(f.integer)))}
-	case f.number == valueInt:
-		value.ValueType = &pb.Value_IntegerValue{IntegerValue: int64(f.integer)}
-	case f.number == valueBool:
-		value.ValueType = &pb.Value_BooleanValue{BooleanValue: f.integer != 0}
-	case f.number == valueDouble:
-		value.ValueType = &pb.Value_DoubleValue{DoubleValue: math.Float64frombits(f.integer)}
-	case f.number == valueString && meaning == meaningMap:
-		value.ValueType = &pb.Value_MapValue{MapValue: &pb.MapValue{Fields: d.fields(d.message(f.bytes), depth+1)}}
-	case f.number == valueString && (meaning == meaningBlob || meaning == meaningByteString || !utf8.Valid(f.bytes)):
-		value.ValueType = &pb.Value_BytesValue{BytesValue: f.bytes}
-	case f.number == valueString:
-		value.ValueType = &pb.Value_StringValue{StringValue: string(f.bytes)}
-	case f.number == valuePoint:
-		point := d.message(f.bytes)
+	case f.Number() == valueInt && meaning == meaningTimestamp:
+		value.ValueType = &pb.Value_TimestampValue{TimestampValue: timestamppb.New(time.UnixMicro(int64(f.Bits)))}
+	case f.Number() == valueInt:
+		value.ValueType = &pb.Value_IntegerValue{IntegerValue: int64(f.Bits)}
+	case f.Number() == valueBool:
+		value.ValueType = &pb.Value_BooleanValue{BooleanValue: f.Bits != 0}
+	case f.Number() == valueDouble:
+		value.ValueType = &pb.Value_DoubleValue{DoubleValue: math.Float64frombits(f.Bits)}
+	case f.Number() == valueString && meaning == meaningMap:
+		value.ValueType = &pb.Value_MapValue{MapValue: &pb.MapValue{Fields: d.fields(d.message(f.Bytes), depth+1)}}
+	case f.Number() == valueString && (meaning == meaningBlob || meaning == meaningByteString || !utf8.Valid(f.Bytes)):
+		value.ValueType = &pb.Value_BytesValue{BytesValue: f.Bytes}
+	case f.Number() == valueString:
+		value.ValueType = &pb.Value_StringValue{StringValue: string(f.Bytes)}
+	case f.Number() == valuePoint:
+		point := d.message(f.Bytes)
 		value.ValueType = &pb.Value_GeoPointValue{GeoPointValue: &latlng.LatLng{
-			Latitude: math.Float64frombits(point.get(pointLatitude).integer), Longitude: math.Float64frombits(point.get(pointLongitude).integer),
+			Latitude: math.Float64frombits(point.get(pointLatitude).Bits), Longitude: math.Float64frombits(point.get(pointLongitude).Bits),
 		}}
-	case f.number == valueReference:
-		reference := d.message(f.bytes)
+	case f.Number() == valueReference:
+		reference := d.message(f.Bytes)
 		value.ValueType = &pb.Value_ReferenceValue{ReferenceValue: string(databaseOf(reference)) + "/documents/" + d.path(reference, referenceElement)}
 	default:
-		d.err = fmt.Errorf("a value is of an unknown type, number %d", f.number)
+		d.err = fmt.Errorf("a value is of an unknown type, number %d", f.Number())
 	}
 	return value
 }

@@ -72,7 +72,7 @@ func Databases(folder string) (databases []wire.Database, err error) {
 	seen := map[wire.Database]bool{}
 	err = eachEntity(folder, func(encoded []byte) error {
 		var d decoder
-		if database := databaseOf(d.message(d.message(encoded).get(entityKey).bytes)); !seen[database] {
+		if database := databaseOf(d.message(d.message(encoded).get(entityKey).Bytes)); !seen[database] {
 			seen[database], databases = true, append(databases, database)
 		}
 		return d.err
@@ -163,8 +163,8 @@ func countDocuments(path string) (documents uint64, err error) {
 		}
 		var d decoder
 		for _, f := range d.message(encoded) {
-			if f.number == partitionField {
-				documents += d.message(f.bytes).get(countField).integer
+			if f.Number() == partitionField {
+				documents += d.message(f.Bytes).get(countField).Bits
 			}
 		}
 		return d.err

@@ -10,11 +10,7 @@ import (
 // ReadProject reads the index file of each database that a firebase.json names,
 // by database ID. One that is named by a deploy target is under "".
 func ReadProject(path string) (map[string]*Config, error) {
-	text, err := input.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	root, err := input.ParseJSON(path, text)
+	root, err := readJSON(path)
 	if err != nil {
 		return nil, err
 	}

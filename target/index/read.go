@@ -11,17 +11,21 @@ const maxCompositeFields = 100
 
 // ReadFile reads a firestore.indexes.json file.
 func ReadFile(path string) (*Config, error) {
-	text, err := input.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	root, err := input.ParseJSON(path, text)
+	root, err := readJSON(path)
 	if err != nil {
 		return nil, err
 	}
 	var check input.Checker
 	config := Read(&check, root)
 	return config, check.Err()
+}
+
+func readJSON(path string) (*input.Node, error) {
+	text, err := input.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return input.ParseJSON(path, text)
 }
 
 // Read takes the structure of an index file from root. Like the Firebase CLI it

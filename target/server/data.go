@@ -25,9 +25,7 @@ func (db *database) importFrom(folder string) error {
 func (s *Server) Open(name wire.Database) error {
 	now := s.lock()
 	defer s.unlock()
-	used := s.used
-	_, err := s.database(now, name)
-	s.used = used
+	_, err := s.open(now, name)
 	return err
 }
 
@@ -82,13 +80,11 @@ func (s *Server) openImported(now time.Duration, match func(wire.Database) bool)
 	for name := range s.databases {
 		taken[export.Source(imported, name)] = true
 	}
-	used := s.used
 	for _, name := range imported {
 		if err == nil && match(name) && !taken[name] {
-			_, err = s.database(now, name)
+			_, err = s.open(now, name)
 		}
 	}
-	s.used = used
 	return err
 }
 

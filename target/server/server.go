@@ -156,9 +156,14 @@ func (s *Server) Finish() (time.Duration, []*keyspace.Space) {
 	return now, s.automatic.Spaces()
 }
 
-// database returns a database, which begins when it is first named. The lock must be held.
+// database returns a database that a client has named. The lock must be held.
 func (s *Server) database(now time.Duration, name wire.Database) (*database, error) {
 	s.used = true
+	return s.open(now, name)
+}
+
+// open returns a database, which begins when it is first asked for. The lock must be held.
+func (s *Server) open(now time.Duration, name wire.Database) (*database, error) {
 	if db := s.databases[name]; db != nil {
 		return db, nil
 	}

@@ -40,8 +40,8 @@ func (d Database) Fields(fields map[string]*pb.Value) (converted document.Fields
 // document converts an encoded Document.
 func (d Database) document(encoded []byte) (resource string, fields document.Fields, err error) {
 	for m := (message{rest: encoded}); m.next(); {
-		if m.tag == documentName<<3|delimited {
-			resource = string(m.bytes)
+		if m.Tag == documentName<<3|delimited {
+			resource = string(m.Bytes)
 		}
 	}
 	entries, err := appendEntriesOf(make([]entry, 0, 16), encoded, documentFields)
@@ -78,12 +78,12 @@ type entry struct{ name, value []byte }
 func appendEntriesOf(entries []entry, encoded []byte, number uint64) ([]entry, error) {
 	m := message{rest: encoded}
 	for m.next() {
-		if m.tag == number<<3|delimited {
-			name, value, err := pair(m.bytes, delimited)
+		if m.Tag == number<<3|delimited {
+			name, value, err := pair(m.Bytes, delimited)
 			if err != nil {
 				return nil, err
 			}
-			entries = append(entries, entry{name.bytes, value.bytes})
+			entries = append(entries, entry{name.Bytes, value.Bytes})
 		}
 	}
 	slices.Reverse(entries)
@@ -104,46 +104,46 @@ func (d Database) appendFields(dst []byte, entries []entry, depth int) (_ []byte
 }
 
 // content returns the field of an encoded Value, which has only one. It has no tag if the Value is malformed.
-func content(encoded []byte) field {
+func content(encoded []byte) Field {
 	m := message{rest: encoded}
 	for m.next() { // the last one counts
 	}
 	if m.err != nil {
-		return field{}
+		return Field{}
 	}
-	return m.field
+	return m.Field
 }
 
 func (d Database) appendValue(dst, encoded []byte, depth int) ([]byte, error) {
-	switch v := content(encoded); v.tag {
+	switch v := content(encoded); v.Tag {
 	case nullValue<<3 | varint:
 		return document.AppendNull(dst), nil
 	case booleanValue<<3 | varint:
-		return document.AppendBool(dst, v.bits != 0), nil
+		return document.AppendBool(dst, v.Bits != 0), nil
 	case integerValue<<3 | varint:
-		return document.AppendInt(dst, int64(v.bits)), nil
+		return document.AppendInt(dst, int64(v.Bits)), nil
 	case doubleValue<<3 | fixed64:
-		return document.AppendDouble(dst, math.Float64frombits(v.bits)), nil
+		return document.AppendDouble(dst, math.Float64frombits(v.Bits)), nil
 	case timestampValue<<3 | delimited:
-		seconds, nanos, err := pair(v.bytes, varint)
-		stamp := &timestamppb.Timestamp{Seconds: int64(seconds.bits), Nanos: int32(nanos.bits)}
+		seconds, nanos, err := pair(v.Bytes, varint)
+		stamp := &timestamppb.Timestamp{Seconds: int64(seconds.Bits), Nanos: int32(nanos.Bits)}
 		return document.AppendTimestamp(dst, stamp.AsTime().UnixMicro()), cmp.Or(err, stamp.CheckValid())
 	case stringValue<<3 | delimited:
-		if !utf8.Valid(v.bytes) {
+		if !utf8.Valid(v.Bytes) {
 			return nil, errNotUTF8
 		}
-		return document.AppendPayload(dst, document.String, v.bytes), nil
+		return document.AppendPayload(dst, document.String, v.Bytes), nil
 	case bytesValue<<3 | delimited:
-		return document.AppendPayload(dst, document.Bytes, v.bytes), nil
+		return document.AppendPayload(dst, document.Bytes, v.Bytes), nil
 	case referenceValue<<3 | delimited:
-		name, err := d.reference(string(v.bytes))
+		name, err := d.reference(string(v.Bytes))
 		return document.AppendPayload(dst, document.Reference, name), err
 	case geoPointValue<<3 | delimited:
-		return appendGeoPoint(dst, v.bytes)
+		return appendGeoPoint(dst, v.Bytes)
 	case arrayValue<<3 | delimited:
-		return d.appendArray(dst, v.bytes, depth+1)
+		return d.appendArray(dst, v.Bytes, depth+1)
 	case mapValue<<3 | delimited:
-		return d.appendMap(dst, v.bytes, depth+1)
+		return d.appendMap(dst, v.Bytes, depth+1)
 	default:
 		return nil, errors.New("a value has no type, or one that the Standard edition cannot store")
 	}
@@ -151,7 +151,7 @@ func (d Database) appendValue(dst, encoded []byte, depth int) ([]byte, error) {
 
 func appendGeoPoint(dst, encoded []byte) ([]byte, error) {
 	first, second, err := pair(encoded, fixed64)
-	latitude, longitude := math.Float64frombits(first.bits), math.Float64frombits(second.bits)
+	latitude, longitude := math.Float64frombits(first.Bits), math.Float64frombits(second.Bits)
 	if inRange := math.Abs(latitude) <= 90 && math.Abs(longitude) <= 180; !inRange {
 		err = errors.New("a geo point's latitude is from -90 to 90, and its longitude from -180 to 180")
 	}
@@ -165,14 +165,14 @@ func (d Database) appendArray(dst, encoded []byte, depth int) (out []byte, err e
 	}
 	out, m := document.Begin(dst, document.Array), message{rest: encoded}
 	for m.next() {
-		if m.tag != arrayValues<<3|delimited {
+		if m.Tag != arrayValues<<3|delimited {
 			continue
 		}
-		if depth > 0 && content(m.bytes).tag == arrayValue<<3|delimited {
+		if depth > 0 && content(m.Bytes).Tag == arrayValue<<3|delimited {
 			return nil, errors.New("Nested arrays are not allowed") //nolint:staticcheck // production's text
 		}
 		start := len(out)
-		if out, err = d.appendValue(out, m.bytes, depth); err != nil {
+		if out, err = d.appendValue(out, m.Bytes, depth); err != nil {
 			return nil, err
 		}
 		if depth > 0 && document.Value(out[start:]).Kind() == document.Vector {
@@ -187,7 +187,7 @@ func (d Database) appendMap(dst, encoded []byte, depth int) ([]byte, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case len(entries) == 2 && string(entries[0].name) == typeField && string(content(entries[0].value).bytes) == vectorType && string(entries[1].name) == vectorField:
+	case len(entries) == 2 && string(entries[0].name) == typeField && string(content(entries[0].value).Bytes) == vectorType && string(entries[1].name) == vectorField:
 		return appendVector(dst, content(entries[1].value))
 	case depth > document.MaxNesting:
 		return nil, errTooDeep
@@ -199,14 +199,14 @@ func (d Database) appendMap(dst, encoded []byte, depth int) ([]byte, error) {
 	return document.End(out, len(dst)), nil
 }
 
-func appendVector(dst []byte, array field) ([]byte, error) {
-	out, dimensions, m := document.Begin(dst, document.Vector), 0, message{rest: array.bytes}
-	for ; array.tag == arrayValue<<3|delimited && m.next(); dimensions++ {
-		switch v := content(m.bytes); v.tag {
+func appendVector(dst []byte, array Field) ([]byte, error) {
+	out, dimensions, m := document.Begin(dst, document.Vector), 0, message{rest: array.Bytes}
+	for ; array.Tag == arrayValue<<3|delimited && m.next(); dimensions++ {
+		switch v := content(m.Bytes); v.Tag {
 		case doubleValue<<3 | fixed64:
-			out = document.AppendCoordinate(out, math.Float64frombits(v.bits))
+			out = document.AppendCoordinate(out, math.Float64frombits(v.Bits))
 		case integerValue<<3 | varint:
-			out = document.AppendCoordinate(out, float64(int64(v.bits)))
+			out = document.AppendCoordinate(out, float64(int64(v.Bits)))
 		default:
 			return nil, errors.New("a vector holds only numbers")
 		}

@@ -8,11 +8,23 @@ import (
 
 var errMalformed = errors.New("a document is not a well-formed protocol buffer")
 
-// field is one field of an encoded message. Its content is in bits or in bytes, as its type has it.
-type field struct {
-	tag   uint64
-	bits  uint64
-	bytes []byte
+// Field is one field of an encoded message. Its content is in Bits or in Bytes, as its type has it.
+type Field struct {
+	Tag   uint64
+	Bits  uint64
+	Bytes []byte // also the content of a group
+}
+
+// Number is the field's number in its message.
+func (f Field) Number() protowire.Number { return protowire.Number(f.Tag >> 3) }
+
+// Decode returns an encoded message's fields in order, if it is well formed.
+func Decode(encoded []byte) (fields []Field, ok bool) {
+	m := message{rest: encoded}
+	for m.next() {
+		fields = append(fields, m.Field)
+	}
+	return fields, m.err == nil
 }
 
 // Tags are a field's number, shifted, and one of these.
@@ -20,7 +32,7 @@ const varint, fixed64, delimited = uint64(protowire.VarintType), uint64(protowir
 
 // message reads an encoded message a field at a time.
 type message struct {
-	field
+	Field
 	rest []byte
 	err  error
 }
@@ -31,14 +43,16 @@ func (m *message) next() bool {
 	}
 	number, kind, n := protowire.ConsumeTag(m.rest)
 	if n > 0 {
-		m.tag, m.rest = protowire.EncodeTag(number, kind), m.rest[n:]
+		m.Field, m.rest = Field{Tag: protowire.EncodeTag(number, kind)}, m.rest[n:]
 		switch kind {
 		case protowire.BytesType:
-			m.bytes, n = protowire.ConsumeBytes(m.rest)
+			m.Bytes, n = protowire.ConsumeBytes(m.rest)
 		case protowire.VarintType:
-			m.bits, n = protowire.ConsumeVarint(m.rest)
+			m.Bits, n = protowire.ConsumeVarint(m.rest)
 		case protowire.Fixed64Type:
-			m.bits, n = protowire.ConsumeFixed64(m.rest)
+			m.Bits, n = protowire.ConsumeFixed64(m.rest)
+		case protowire.StartGroupType:
+			m.Bytes, n = protowire.ConsumeGroup(number, m.rest)
 		default:
 			n = protowire.ConsumeFieldValue(number, kind, m.rest)
 		}
@@ -52,14 +66,14 @@ func (m *message) next() bool {
 }
 
 // pair reads fields 1 and 2, of one type: a map's entry, a timestamp or a geo point.
-func pair(encoded []byte, kind uint64) (first, second field, err error) {
+func pair(encoded []byte, kind uint64) (first, second Field, err error) {
 	m := message{rest: encoded}
 	for m.next() {
-		switch m.tag {
+		switch m.Tag {
 		case 1<<3 | kind:
-			first = m.field
+			first = m.Field
 		case 2<<3 | kind:
-			second = m.field
+			second = m.Field
 		}
 	}
 	return first, second, m.err
@@ -72,10 +86,10 @@ const commitWrites, writeUpdate, encodedUpdate, documentName = 2, 1, 15, 1
 // leaves them as bytes for Write to convert, which spares building a map of values only to throw it away.
 func KeepDocumentsEncoded(commit []byte) {
 	for request := (message{rest: commit}); request.next(); {
-		if request.tag != commitWrites<<3|delimited {
+		if request.Tag != commitWrites<<3|delimited {
 			continue
 		}
-		for write := (message{rest: request.bytes}); len(write.rest) > 0; write.next() {
+		for write := (message{rest: request.Bytes}); len(write.rest) > 0; write.next() {
 			if uint64(write.rest[0]) == writeUpdate<<3|delimited {
 				write.rest[0] = byte(encodedUpdate<<3 | delimited)
 			}

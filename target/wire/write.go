@@ -35,11 +35,11 @@ func (d Database) Write(w *pb.Write, epoch time.Time) (write target.Write, err e
 			write.Kind = target.Verify
 		}
 	default:
-		switch operation := content(w.ProtoReflect().GetUnknown()); operation.tag {
+		switch operation := content(w.ProtoReflect().GetUnknown()); operation.Tag {
 		case encodedUpdate<<3 | delimited:
-			resource, err = d.update(&write, operation.bytes, w.GetUpdateMask())
+			resource, err = d.update(&write, operation.Bytes, w.GetUpdateMask())
 		case verifyField<<3 | delimited:
-			resource, write.Kind = string(operation.bytes), target.Verify
+			resource, write.Kind = string(operation.Bytes), target.Verify
 		default:
 			err = errors.New("a write needs an update, a delete or a transform")
 		}
