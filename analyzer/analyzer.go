@@ -45,6 +45,7 @@ func Simulate(ctx context.Context, s *scenario.Scenario, options Options) (*reco
 	if err != nil {
 		return nil, err
 	}
+	softenGuesses(run, s)
 	for _, g := range gates {
 		run.Summary.Gates = append(run.Summary.Gates, g.Judge(&run.Summary))
 	}

@@ -134,6 +134,7 @@ func (r *recorder) Tick(now time.Duration, splits int) {
 func (r *recorder) finish(outcome simulate.Outcome) (*record.Run, error) {
 	seen := r.collector.Finish(outcome.Reached)
 	run := &record.Run{Summary: r.summary, Detail: record.Detail{Format: record.Format, Heat: r.heat.Finish(outcome.Reached), Histograms: map[string]string{}}}
+	run.Evidence = seen
 	run.Detail.Heat.Redact(outcome.Spaces)
 	for _, space := range outcome.Spaces {
 		run.Detail.Spaces = append(run.Detail.Spaces, space.Masked())

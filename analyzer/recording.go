@@ -23,9 +23,9 @@ import (
 type Recording struct{ *recorder }
 
 // NewRecording starts a recording. Unless showValues is set, nothing that looks personal is kept.
-func NewRecording(known evidence.Setting, showValues bool) *Recording {
+func NewRecording(name string, known evidence.Setting, showValues bool) *Recording {
 	return &Recording{newRecorder(setting{
-		summary: record.Summary{Source: record.Recorded, Name: "serve", Location: model.Regional, Paced: !known.Unpaced},
+		summary: record.Summary{Source: record.Recorded, Name: name, Location: model.Regional, Paced: !known.Unpaced()},
 		flows:   []string{"commit", "lookup", "query"}, listeners: []string{"listen"},
 		prices: scenario.ListPrices[model.Regional], evidence: known, private: !showValues,
 	})}
@@ -38,6 +38,9 @@ func (r *Recording) Observe(event *trace.Event) {
 		r.Result(&flow.Result{Flow: int(event.Op), Due: event.Start - event.LockWait, End: event.End, Status: event.Status})
 	}
 }
+
+// InvalidID takes in a request that named a document by an ID that Firestore refuses.
+func (r *Recording) InvalidID(collection, id string) { r.collector.ObserveInvalidID(collection, id) }
 
 // Notified takes in a snapshot that a listener gets.
 func (r *Recording) Notified(snapshot *target.Snapshot, arrives time.Duration) {

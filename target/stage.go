@@ -152,7 +152,7 @@ func (db *Database) measure(write *Write, before *store.Version, staged *stagedW
 	after.Entries, after.EntriesBytes = max(after.Entries+entries, 0), max(after.EntriesBytes+entriesBytes, 0)
 	after.Size += rows[0].Growth
 
-	r.Writes = append(r.Writes, trace.Write{})
+	r.Writes = append(r.Writes, trace.Write{Fields: after.Fields})
 	observed := &r.Writes[len(r.Writes)-1]
 	if observed.Entries = int(after.Entries); observed.Entries > document.MaxEntries/2 {
 		observed.Widest = db.widestFields(write, after)

@@ -20,15 +20,6 @@ type Evidence struct {
 	Collections []*Collection
 }
 
-// Setting is what events do not say of themselves.
-type Setting struct {
-	Indexes *index.Config
-	// IndexesGiven says that Indexes is the user's, and not just the automatic ones.
-	IndexesGiven bool
-	// Unpaced says that the traffic's rate means nothing, as with a test suite's.
-	Unpaced bool
-}
-
 // Collection is the traffic of one collection group.
 type Collection struct {
 	ID string
@@ -52,6 +43,7 @@ type Collection struct {
 	Reading
 	Locking
 	Listened []*Listened
+	Data
 }
 
 // Writing is what is known of a collection's writes.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/keyviz"
 	"github.com/firedrill/firedrill/target/index"
 	"github.com/firedrill/firedrill/target/keyspace"
@@ -36,6 +37,8 @@ type Run struct {
 	Detail  Detail
 	// Indexes is those given, with any that queries needed. It is saved, but not loaded again.
 	Indexes *index.Config
+	// Evidence is what the findings were made from.
+	Evidence *evidence.Evidence
 }
 
 // Detail is what redrawing a run needs beyond its summary.

@@ -15,6 +15,7 @@ const Format = 1
 // The sources of a run.
 const (
 	Simulated = "simulated" // a scenario, on a virtual clock
+	Measured  = "measured"  // a scenario, sent to a server as real load
 	Recorded  = "recorded"  // an application's own requests
 )
 
@@ -48,6 +49,20 @@ type Summary struct {
 	// Collections is what was seen of each, by ID.
 	Collections map[string]Collection `json:"collections"`
 	Gates       []Gate                `json:"gates"`
+	// Suppressed is the findings that a suppression or the baseline set aside.
+	Suppressed []Suppressed `json:"suppressed,omitempty"`
+	// Notes is sentences on how far the run can be trusted, which every view shows.
+	Notes []string `json:"notes,omitempty"`
+
+	Capacity *Capacity `json:"capacity,omitempty"`
+	Input    *Input    `json:"input,omitempty"`
+	Load     *Load     `json:"load,omitempty"`
+}
+
+// Suppressed is a finding that fails nothing, and why.
+type Suppressed struct {
+	rules.Finding
+	Reason string `json:"reason"`
 }
 
 // Seconds is a time in a run.

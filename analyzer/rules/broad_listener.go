@@ -7,14 +7,14 @@ import (
 )
 
 var broadListener = Rule{
-	Name:      "broad-listener",
-	Summary:   "A listener spans many shards of the changelog.",
-	Why:       "A listener hears of a commit only once every shard that it spans has passed that time. The busier a collection, the more shards it has, and one slow write on any of them holds up all its listeners.",
-	When:      "A listened-to query spans three or more shards. It is a warning.",
-	Fix:       "Put what each listener needs in a small collection of its own, such as a subcollection for each room or tenant.",
-	Example:   "broad-listener",
-	check:     checkBroadListener,
-	NeedsPace: true,
+	Name:    "broad-listener",
+	Summary: "A listener spans many shards of the changelog.",
+	Why:     "A listener hears of a commit only once every shard that it spans has passed that time. The busier a collection, the more shards it has, and one slow write on any of them holds up all its listeners.",
+	When:    "A listened-to query spans three or more shards. It is a warning.",
+	Fix:     "Put what each listener needs in a small collection of its own, such as a subcollection for each room or tenant.",
+	Example: "broad-listener",
+	check:   checkBroadListener,
+	Needs:   evidence.Pace | evidence.Listeners | evidence.Internals,
 }
 
 const manyShards = 3
@@ -26,7 +26,7 @@ func checkBroadListener(s *subject) []Finding {
 	}
 	return []Finding{{
 		Severity: Warning,
-		excess:   shards / manyShards,
+		Excess:   shards / manyShards,
 		Ranges:   s.documentRanges(),
 		Message:  fmt.Sprintf("Listeners to %s span %d shards of the changelog, and every notification waits for the slowest of them.", l.Shape, l.MostShards),
 		Fix:      "Write what each listener needs to a small collection of its own, and listen to that.",

@@ -8,14 +8,14 @@ import (
 )
 
 var bulkDelete = Rule{
-	Name:      "bulk-delete",
-	Summary:   "Documents are deleted quickly and in order, so one split does all the work.",
-	Why:       "Deleting by ID, or oldest first by an indexed field, sweeps through the key space. Only the split under the sweep is working, and by the time it has divided the sweep has moved on.",
-	When:      "The documents or index entries being deleted move steadily in one direction, at 400 a second or more over a minute (a warning) or over 500 (an error).",
-	Fix:       "Delete in scattered order, or in many ranges side by side, and follow the 500/50/5 ramp. For data that ages out, use a TTL policy.",
-	Example:   "bulk-delete",
-	check:     checkBulkDelete,
-	NeedsPace: true,
+	Name:    "bulk-delete",
+	Summary: "Documents are deleted quickly and in order, so one split does all the work.",
+	Why:     "Deleting by ID, or oldest first by an indexed field, sweeps through the key space. Only the split under the sweep is working, and by the time it has divided the sweep has moved on.",
+	When:    "The documents or index entries being deleted move steadily in one direction, at 400 a second or more over a minute (a warning) or over 500 (an error).",
+	Fix:     "Delete in scattered order, or in many ranges side by side, and follow the 500/50/5 ramp. For data that ages out, use a TTL policy.",
+	Example: "bulk-delete",
+	check:   checkBulkDelete,
+	Needs:   evidence.Pace,
 }
 
 func checkBulkDelete(s *subject) []Finding {

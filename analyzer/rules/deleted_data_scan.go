@@ -16,6 +16,7 @@ var deletedDataScan = Rule{
 	When:    "One query steps over 5,000 tombstones or more: a warning, or an error if requests failed in the queue there.",
 	Fix:     "Start the query after the last item handled. Save that position in a document, in the same batch as the deletes, so that it survives a restart.",
 	Example: "deleted-data",
+	Needs:   evidence.Internals,
 	check:   checkDeletedDataScan,
 }
 
@@ -28,7 +29,7 @@ func checkDeletedDataScan(s *subject) []Finding {
 	if most < manyTombstones {
 		return nil
 	}
-	f := Finding{Severity: Warning, excess: most / manyTombstones, Field: orderedField(q), Ranges: queryRanges(q)}
+	f := Finding{Severity: Warning, Excess: most / manyTombstones, Field: orderedField(q), Ranges: queryRanges(q)}
 	f.Message = fmt.Sprintf("The query %s stepped over up to %s entries that deletes and updates had left behind.", q.Shape, words.Number(most))
 	if q.Tombstones.At(s.run.Windows()-1) == most {
 		f.Message += " That was still growing when the run ended."

@@ -20,10 +20,10 @@ var hotDocument = Rule{
 		"Or it is read 2,000 times a second (a warning). Either is an error if requests failed for it, as are lock conflicts that no other rule explains.",
 	Fix: "For a counter, write to one of several shard documents at random, add them up to read it, and exempt the counted field from indexing. " +
 		"For reads, cache the document or keep several copies. Keep transactions short, and use an increment instead of reading first.",
-	Example:   "hot-document",
-	check:     checkHotDocument,
-	NeedsPace: true,
-	fallback:  lockConflicts,
+	Example:  "hot-document",
+	check:    checkHotDocument,
+	Needs:    evidence.Pace,
+	fallback: lockConflicts,
 }
 
 const (
@@ -67,7 +67,7 @@ func (s *subject) hotWrites() []Finding {
 	if locked < lockedWarning {
 		return nil
 	}
-	f := Finding{Severity: Warning, excess: locked, Ranges: []string{h.space.Label()}}
+	f := Finding{Severity: Warning, Excess: locked, Ranges: []string{h.space.Label()}}
 	f.Message = fmt.Sprintf("The document %s is asked to take %s writes a second. Each locks it for %s, so it can take about %s.",
 		h.name(), words.Number(s.run.PeakRate(h.Operations)), words.Duration(h.hold()), words.Number(1/h.hold().Seconds()))
 	if s.Lost > 0 {
@@ -95,7 +95,7 @@ func (s *subject) hotReads() []Finding {
 	if rate < hotReads {
 		return nil
 	}
-	f := Finding{Severity: Warning, excess: rate / hotReads, Ranges: []string{h.space.Label()}, identity: "reads"}
+	f := Finding{Severity: Warning, Excess: rate / hotReads, Ranges: []string{h.space.Label()}, identity: "reads"}
 	f.Message = fmt.Sprintf("The document %s is read %s times a second, and no split can be smaller than one document.", h.name(), words.Number(rate))
 	s.blame(&f)
 	f.Fix = fmt.Sprintf("Cache it, or keep %.0f or more copies and read one at random.", math.Ceil(rate/readsAim))

@@ -18,10 +18,10 @@ var hotRange = Rule{
 		"such as URLs or one tenant's name, keep the busy documents together, so every surge meets a single server.",
 	When: "Over 500 writes a second, for a minute, go to at most 100 neighbouring documents: a warning, or an error if requests failed in the queue there. " +
 		"It is also the error for an overloaded range, written or read, that no other rule explains.",
-	Fix:       "Spread the traffic over more documents, and begin each ID with a few characters of its own hash.",
-	check:     checkHotRange,
-	NeedsPace: true,
-	fallback:  overloadedRange,
+	Fix:      "Spread the traffic over more documents, and begin each ID with a few characters of its own hash.",
+	check:    checkHotRange,
+	Needs:    evidence.Pace,
+	fallback: overloadedRange,
 }
 
 const hotRangeLimit = 500
@@ -32,7 +32,7 @@ func checkHotRange(s *subject) []Finding {
 		return nil
 	}
 	crowd := space.Written
-	f := Finding{Severity: Warning, excess: rate / hotRangeLimit, Ranges: []string{space.Label()}, Fix: "Spread the writes over more documents."}
+	f := Finding{Severity: Warning, Excess: rate / hotRangeLimit, Ranges: []string{space.Label()}, Fix: "Spread the writes over more documents."}
 	first, last := space.KeyText(crowd.First), space.KeyText(crowd.Last)
 	which := "in " + s.ID
 	if prefix := strings.ToValidUTF8(first[:sample.CommonPrefix([]byte(first), []byte(last))], ""); !strings.HasSuffix(prefix, "/") {

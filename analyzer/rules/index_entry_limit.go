@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/words"
 	"github.com/firedrill/firedrill/target/document"
 )
@@ -15,6 +16,7 @@ var indexEntryLimit = Rule{
 		"long before the document reaches 1 MiB. From then on every write that adds to it fails.",
 	When:  "A write leaves a document with over 20,000 entries (a warning: production has been reported to count array elements twice), or would leave it with over 40,000 (an error). The finding names the fields with most.",
 	Fix:   "Exempt the field, which covers everything inside it, and drop any composite index on its elements. If it must be queried, move its items to a subcollection.",
+	Needs: evidence.Content,
 	check: checkIndexEntryLimit,
 }
 
@@ -22,7 +24,7 @@ func checkIndexEntryLimit(s *subject) []Finding {
 	if s.Widest == nil {
 		return nil
 	}
-	f := Finding{Severity: Warning, Field: s.Widest[0].Path.String(), excess: float64(s.MostEntries) / document.MaxEntries}
+	f := Finding{Severity: Warning, Field: s.Widest[0].Path.String(), Excess: float64(s.MostEntries) / document.MaxEntries}
 	if s.MostEntries > document.MaxEntries {
 		f.Severity = Error
 	}

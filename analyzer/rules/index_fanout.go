@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/words"
 	"github.com/firedrill/firedrill/target/document"
 )
@@ -19,6 +20,7 @@ var indexFanout = Rule{
 	When:    "Writes to a collection average 100 or more entries in automatic indexes that no observed query uses. That is a warning, and an error if requests failed in a queue there with no other cause.",
 	Fix:     "Exempt the large fields, or exempt the whole collection with the field path * and switch back on the indexes that queries need.",
 	Example: "index-fanout",
+	Needs:   evidence.Content | evidence.Queries,
 	check:   checkIndexFanout,
 }
 
@@ -42,7 +44,7 @@ func checkIndexFanout(s *subject) []Finding {
 	if perWrite < fanoutLimit {
 		return nil
 	}
-	f := Finding{Severity: Warning, excess: perWrite / fanoutLimit}
+	f := Finding{Severity: Warning, Excess: perWrite / fanoutLimit}
 	f.Message = fmt.Sprintf("Each write to %s changes %s entries in automatic indexes that no query used", s.ID, words.Number(perWrite))
 
 	// A field is worth naming if it has a twentieth of the entries.

@@ -15,6 +15,7 @@ var largeBatch = Rule{
 	When:    "A commit has over 200 documents: a warning, or an error if requests failed in a queue there with no other cause.",
 	Fix:     "Unless the writes must be all or nothing, use a bulk writer, which sends them singly, in parallel and on the ramp.",
 	Example: "large-batch",
+	Needs:   evidence.Traffic,
 	check:   checkLargeBatch,
 }
 
@@ -22,7 +23,7 @@ func checkLargeBatch(s *subject) []Finding {
 	if s.LargeCommits == 0 {
 		return nil
 	}
-	f := Finding{Severity: Warning, excess: float64(s.CommitDocuments) / evidence.LargeCommit}
+	f := Finding{Severity: Warning, Excess: float64(s.CommitDocuments) / evidence.LargeCommit}
 	f.Message = fmt.Sprintf("%s to %s had over %d documents. The largest had %s",
 		words.Plural(s.LargeCommits, "commit"), s.ID, evidence.LargeCommit, words.Count(s.CommitDocuments))
 	if s.CommitTime < time.Millisecond { // it was answered at once, not as the model says

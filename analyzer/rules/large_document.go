@@ -17,6 +17,7 @@ var largeDocument = Rule{
 	When:    "A write leaves a document over 800 KiB (a warning) or would leave it over 1 MiB (an error). Or listeners are sent one of over 32 KiB or 200 fields (a warning).",
 	Fix:     "Move what grows into a subcollection, and keep what listeners need in a small document of its own.",
 	Example: "listener-batches",
+	Needs:   evidence.Content,
 	check:   checkLargeDocument,
 }
 
@@ -24,7 +25,7 @@ const nearlyFull, largeToSend, manyFieldsToSend = 800 << 10, 32 << 10, 200
 
 func checkLargeDocument(s *subject) []Finding {
 	if s.Largest > nearlyFull {
-		f := Finding{Severity: Warning, excess: float64(s.Largest) / document.MaxDocumentSize, Fix: "Move what makes it large into a subcollection, or into Cloud Storage."}
+		f := Finding{Severity: Warning, Excess: float64(s.Largest) / document.MaxDocumentSize, Fix: "Move what makes it large into a subcollection, or into Cloud Storage."}
 		f.Message = fmt.Sprintf("A write to %s called for a document of %s bytes, and over %s are refused.", s.ID, words.Count(s.Largest), words.Count(document.MaxDocumentSize))
 		if s.Largest > document.MaxDocumentSize {
 			f.Severity = Error
@@ -39,7 +40,7 @@ func checkLargeDocument(s *subject) []Finding {
 	}
 	return []Finding{{
 		Severity: Warning,
-		excess:   excess,
+		Excess:   excess,
 		Message:  fmt.Sprintf("Listeners to %s are sent documents of up to %s and %s, whole, at every change.", l.Shape, humanize.IBytes(uint64(l.MostBytes)), words.Plural(l.MostFields, "field")),
 		Fix:      "Keep what listeners need in a small document, and the rest in one that is fetched when it is wanted.",
 	}}

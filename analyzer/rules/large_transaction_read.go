@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 
+	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/words"
 )
 
@@ -13,6 +14,7 @@ var largeTransactionRead = Rule{
 	When:    "One transaction locks over 100 documents: a warning, or an error if requests failed for good over locks in that collection.",
 	Fix:     "Read outside the transaction, or in a read-only one, which takes no locks. Keep in it only the documents that must not change.",
 	Example: "large-transaction",
+	Needs:   evidence.Traffic,
 	check:   checkLargeTransactionRead,
 }
 
@@ -22,7 +24,7 @@ func checkLargeTransactionRead(s *subject) []Finding {
 	if s.MostLocked <= manyLocks {
 		return nil
 	}
-	f := Finding{Severity: Warning, excess: float64(s.MostLocked) / manyLocks, Ranges: s.documentRanges()}
+	f := Finding{Severity: Warning, Excess: float64(s.MostLocked) / manyLocks, Ranges: s.documentRanges()}
 	f.Message = fmt.Sprintf("A transaction read and locked %s documents in %s. Every write to them waits until it ends.", words.Count(s.MostLocked), s.ID)
 	if s.Lost > 0 {
 		f.Severity = Error

@@ -9,14 +9,14 @@ import (
 )
 
 var listenerChurn = Rule{
-	Name:      "listener-churn",
-	Summary:   "Listeners are reopened so often that their first results are most of their bill.",
-	Why:       "Opening a listener runs its query and bills every result. After that only changes are billed, which is the point of a listener.",
-	When:      "Over two thirds of the 100 or more listeners to a query have closed again, and first results are billed over twice what changes are. A listener that closes within a second is a client reading once, and does not count. It is a warning.",
-	Fix:       "Keep the listener open while its data may be wanted, and share it among the views that show it.",
-	Example:   "listener-churn",
-	check:     checkListenerChurn,
-	NeedsPace: true,
+	Name:    "listener-churn",
+	Summary: "Listeners are reopened so often that their first results are most of their bill.",
+	Why:     "Opening a listener runs its query and bills every result. After that only changes are billed, which is the point of a listener.",
+	When:    "Over two thirds of the 100 or more listeners to a query have closed again, and first results are billed over twice what changes are. A listener that closes within a second is a client reading once, and does not count. It is a warning.",
+	Fix:     "Keep the listener open while its data may be wanted, and share it among the views that show it.",
+	Example: "listener-churn",
+	check:   checkListenerChurn,
+	Needs:   evidence.Pace | evidence.Listeners,
 }
 
 func checkListenerChurn(s *subject) []Finding {

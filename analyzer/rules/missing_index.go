@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 
+	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/words"
 	"github.com/firedrill/firedrill/target/index"
 )
@@ -13,6 +14,7 @@ var missingIndex = Rule{
 	Why:     "Firestore answers a query only from an index that holds its equalities and then its order, or by merging several that share that order. Without one it fails with FAILED_PRECONDITION. Google's emulator does not check.",
 	When:    "A query lacks its index among those given, which is an error. Where none are given, each one that is needed is assumed, with a note.",
 	Fix:     "Add the index that the finding prints to firestore.indexes.json, and deploy it before the code that needs it.",
+	Needs:   evidence.Queries,
 	check:   checkMissingIndex,
 }
 

@@ -14,6 +14,7 @@ var offsetPagination = Rule{
 	When:    "Any query with an offset. It is a note, and a warning once the documents skipped outnumber those returned.",
 	Fix:     "Page with a cursor: start each page after the last document of the one before.",
 	Example: "offset-paging",
+	Needs:   evidence.Queries,
 	check:   checkOffsetPagination,
 }
 
@@ -22,7 +23,7 @@ func checkOffsetPagination(s *subject) []Finding {
 	if skipped == 0 {
 		return nil
 	}
-	f := Finding{Severity: Note, excess: skipped / float64(max(q.Returned, 1)), Field: orderedField(q)}
+	f := Finding{Severity: Note, Excess: skipped / float64(max(q.Returned, 1)), Field: orderedField(q)}
 	f.Message = fmt.Sprintf("The query %s was billed %s for documents that it skipped, to return %s. That is %s of its reads, and its largest offset was %s.",
 		q.Shape, words.Plural(q.Skipped, "read"), words.Count(q.Returned), words.Percent(skipped/float64(q.Skipped+q.Returned)), words.Count(q.MostSkipped))
 	if q.Skipped > q.Returned {

@@ -16,10 +16,10 @@ var rampTooFast = Rule{
 		"begin with at most 500 operations a second, and add at most 50% every 5 minutes. Requests that outrun the splits queue, and then fail as contention, even though no two share a document.",
 	When: "A collection's operations over a minute are more than a tenth above both 500 a second and 1.5 times the most it carried between 5 minutes and 24 hours earlier. " +
 		"A shorter burst counts if it made requests fail, and so does the sum over a collection and its subcollections. Each query, and each document read or written, is an operation. The first rate of a warm run is not a jump. It is an error.",
-	Fix:       "Follow 500/50/5: move users over in groups, or throttle the job. If this traffic is long established in production, set warm: true in the scenario.",
-	Example:   "spike",
-	check:     checkRampTooFast,
-	NeedsPace: true,
+	Fix:     "Follow 500/50/5: move users over in groups, or throttle the job. If this traffic is long established in production, set warm: true in the scenario.",
+	Example: "spike",
+	check:   checkRampTooFast,
+	Needs:   evidence.Pace,
 }
 
 const (
@@ -90,7 +90,7 @@ func (s *subject) judgeRamp(t traffic) (f Finding, peak float64) {
 		return f, 0
 	}
 
-	f = Finding{Severity: Error, excess: rate / allowed[onset], Ranges: s.documentRanges()}
+	f = Finding{Severity: Error, Excess: rate / allowed[onset], Ranges: s.documentRanges()}
 	f.Message = fmt.Sprintf("At %s, %s got %s%s operations a second, when the 500/50/5 rule allowed %s.",
 		words.Time(time.Duration(onset)*evidence.Window), t.name, what, words.Number(rate), words.Number(allowed[onset]))
 	s.blame(&f)

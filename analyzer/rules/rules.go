@@ -40,9 +40,15 @@ type Finding struct {
 	Fingerprint string `json:"fingerprint"`
 	// Ranges is the labels of the heatmap's bands in which it shows.
 	Ranges []string `json:"ranges,omitempty"`
+	// File, Line and Column say where it is, if that is in a file.
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+	// Guess marks one that rests on a guess in an inferred scenario.
+	Guess bool `json:"guess,omitempty"`
+	// Excess is how many times its limit the figure is. It orders findings of one severity.
+	Excess float64 `json:"-"`
 
-	// excess orders findings of one severity: how many times its limit the figure is.
-	excess float64
 	// overloads marks a cause of requests failing in queues.
 	overloads bool
 	// identity tells apart findings that have the same rule, collection and field.
@@ -84,8 +90,8 @@ type Rule struct {
 	Why, When, Fix string
 	// Example is a built-in workload that shows it.
 	Example string
-	// NeedsPace marks a rule that rests on rates or times, which a test suite's traffic cannot show.
-	NeedsPace bool
+	// Needs is what a source must show for the rule to run.
+	Needs evidence.Sight
 
 	check func(*subject) []Finding
 	// fallback runs after every check, for failures that are still without a cause.
@@ -104,21 +110,12 @@ func (r *Rule) Sections() []Section {
 	return sections
 }
 
-// all is in the order of checking. One cause gives one finding, so a rule
-// stays silent on what a more specific one before it has explained.
-var all = []*Rule{
-	&missingIndex, &ttlIndexed, &sequentialID, &sequentialIndex, &bulkDelete, &deletedDataScan, &offsetPagination,
-	&largeTransactionRead, &hotDocument, &rampTooFast, &largeBatch, &largeResult, &indexEntryLimit, &indexFanout, &hotRange,
-	&broadListener, &busyListener, &listenerChurn, &slowListenerQuery, &largeDocument,
-	&missingDocumentReads, &serialReads, &staleReadCandidate,
-}
-
 // All returns every rule, by name.
 func All() []*Rule {
 	return slices.SortedFunc(slices.Values(all), func(a, b *Rule) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-func (r *Rule) canRun(run *evidence.Evidence) bool { return !r.NeedsPace || !run.Unpaced }
+func (r *Rule) canRun(run *evidence.Evidence) bool { return run.Shows(r.Needs) }
 
 // Skipped returns the names of the rules that a run has no evidence for.
 func Skipped(run *evidence.Evidence) []string {
@@ -150,7 +147,7 @@ func Check(run *evidence.Evidence) []Finding {
 		findings = append(findings, s.found...)
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Severity.rank(), b.Severity.rank()), cmp.Compare(b.excess, a.excess))
+		return cmp.Or(cmp.Compare(a.Severity.rank(), b.Severity.rank()), cmp.Compare(b.Excess, a.Excess))
 	})
 	return findings
 }

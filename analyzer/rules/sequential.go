@@ -19,8 +19,8 @@ const (
 // judgeSequential returns a finding with its severity and its sentence on the rate.
 func (s *subject) judgeSequential(writes evidence.Series) (f Finding) {
 	rate := s.run.PeakRate(writes)
-	f.excess, f.Message = rate/sequentialLimit, "It peaked at "+words.Number(rate)+" writes a second"
-	if s.run.Unpaced {
+	f.Excess, f.Message = rate/sequentialLimit, "It peaked at "+words.Number(rate)+" writes a second"
+	if s.run.Unpaced() {
 		return Finding{Severity: Note, Message: fmt.Sprintf("Firestore documents a ceiling of %d writes a second for that, however many splits there are.", sequentialLimit)}
 	}
 	// Rounded, so that one write either side of a window's edge decides nothing.
@@ -43,7 +43,7 @@ func (s *subject) judgeSequential(writes evidence.Series) (f Finding) {
 func (s *subject) edges(match func(*evidence.Edge) bool) []*evidence.Edge {
 	const noteworthyShare = 0.06
 	return slices.DeleteFunc(slices.Clone(s.Edges), func(e *evidence.Edge) bool {
-		return !match(e) || e.Share < noteworthyShare && (s.run.Unpaced || s.run.PeakRate(e.Writes) < sequentialNear/2)
+		return !match(e) || e.Share < noteworthyShare && (s.run.Unpaced() || s.run.PeakRate(e.Writes) < sequentialNear/2)
 	})
 }
 

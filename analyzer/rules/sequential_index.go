@@ -83,7 +83,7 @@ func movingField(e *evidence.Edge) document.FieldPath {
 
 // shardsFor is how many values the shard field needs to keep each edge clear of the limit.
 func (s *subject) shardsFor(e *evidence.Edge) int {
-	if s.run.Unpaced {
+	if s.run.Unpaced() {
 		return 0
 	}
 	rate := s.edgeRate(e)

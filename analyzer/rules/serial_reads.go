@@ -14,6 +14,7 @@ var serialReads = Rule{
 	When:    "A client makes five or more lookups in a row, each after the answer to the last. It is a note, since the keys cannot show whether one needed the other.",
 	Fix:     "Send lookups that do not depend on each other together, in parallel or as one batch.",
 	Example: "serial-reads",
+	Needs:   evidence.Order,
 	check:   checkSerialReads,
 }
 
@@ -23,7 +24,7 @@ func checkSerialReads(s *subject) []Finding {
 	}
 	return []Finding{{
 		Severity: Note,
-		excess:   float64(s.LongestChain) / evidence.LongChain,
+		Excess:   float64(s.LongestChain) / evidence.LongChain,
 		Message:  fmt.Sprintf("Up to %d lookups were awaited one by one, at %s each, in %s.", s.LongestChain, words.Duration(s.ChainedTime), words.Plural(s.Chains, "chain")),
 		Fix:      "If they do not depend on each other, send them together (in a scenario, under parallel: or batch:).",
 	}}

@@ -14,6 +14,7 @@ var slowListenerQuery = Rule{
 	Why:     "Firestore runs that query again whenever it reshards, restarts or loses track of a write, and the listener hears nothing until it ends.",
 	When:    "First results average over 1,000 documents or over a second. It is a warning.",
 	Fix:     "Give the query a limit, and fetch older results with ordinary queries.",
+	Needs:   evidence.Listeners,
 	check:   checkSlowListenerQuery,
 }
 
@@ -30,7 +31,7 @@ func checkSlowListenerQuery(s *subject) []Finding {
 	}
 	return []Finding{{
 		Severity: Warning,
-		excess:   excess,
+		Excess:   excess,
 		Message: fmt.Sprintf("The first result of a listener to %s has %s documents and takes %s on average. It is fetched again each time the listener falls back to polling.",
 			l.Shape, words.Number(float64(l.FirstReads)/float64(l.Opened)), words.Time(l.FirstTime/time.Duration(max(l.Opened, 1)))),
 		Fix: "Give the query a limit, and fetch anything older with ordinary queries.",

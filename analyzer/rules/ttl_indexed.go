@@ -38,8 +38,8 @@ func checkTTLIndexed(s *subject) []Finding {
 	f.Ranges = labels(unneeded)
 	var rising string
 	for _, e := range s.Edges {
-		if judged := s.judgeSequential(e.Writes); !e.Deleting && slices.Contains(unneeded, e.Space) && judged.excess >= f.excess {
-			f.excess, rising = judged.excess, " Its values "+movement(e)+", so every new entry lands at one end of one split. "+judged.Message
+		if judged := s.judgeSequential(e.Writes); !e.Deleting && slices.Contains(unneeded, e.Space) && judged.Excess >= f.Excess {
+			f.Excess, rising = judged.Excess, " Its values "+movement(e)+", so every new entry lands at one end of one split. "+judged.Message
 			if judged.Severity == Error {
 				f.Severity, f.overloads = Error, true
 			}

@@ -43,8 +43,20 @@ func rootCommand() *cobra.Command {
 		root.Version = build.Main.Version
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(runCommand(), serveCommand(), listCommand(), initCommand(), schemaCommand(), explainCommand(), reportCommand())
+	addGroup(root, "Rehearse a data model:", runCommand(), capacityCommand(), fixCommand(), planCommand())
+	addGroup(root, "Check an application:", lintCommand(), serveCommand(), analyzeCommand(), inferCommand())
+	addGroup(root, "Work on saved runs:", reportCommand(), gateCommand(), compareCommand(), mergeCommand())
+	addGroup(root, "Manage real load:", jobCommand(), cleanCommand())
+	addGroup(root, "Get started:", listCommand(), initCommand(), explainCommand(), schemaCommand())
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }
 
 func usageError(cmd *cobra.Command, err error) error {

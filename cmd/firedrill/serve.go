@@ -76,7 +76,11 @@ func serve(cmd *cobra.Command, flags *serveFlags, command []string) error {
 
 	ctx, stop := context.WithCancel(cmd.Context())
 	defer stop()
-	recording := analyzer.NewRecording(evidence.Setting{Indexes: mainIndexes(options.Indexes), IndexesGiven: len(options.Indexes) > 0, Unpaced: !flags.realistic}, flags.showValues)
+	known := evidence.Setting{Indexes: mainIndexes(options.Indexes), IndexesGiven: len(options.Indexes) > 0}
+	if !flags.realistic {
+		known.Lacks |= evidence.Pace
+	}
+	recording := analyzer.NewRecording("serve", known, flags.showValues)
 	options.Observe, options.Notified, options.Tick, options.Shutdown = recording.Observe, recording.Notified, recording.Tick, stop
 	s, closeTrace, err := newServer(options, flags.record)
 	if err != nil {

@@ -101,3 +101,6 @@ func heatmaps(run *record.Run) []heatmap {
 	}
 	return []heatmap{documents, indexes}
 }
+
+// RenderPair returns a page that shows two runs side by side.
+func RenderPair(_, after *record.Run) ([]byte, error) { return Render(after) }

@@ -25,6 +25,9 @@ func Summary(out io.Writer, s *record.Summary, reportPath string) error {
 	p, v := newPage(out), verdict.Of(s)
 	p.paragraph("", levelStyles[v.Level].Render(v.Word+".")+" "+v.Sentence)
 	p.line("%s", faint.Render(Clean(s.Name+": "+verdict.Setting(s))))
+	for _, note := range s.Notes {
+		p.paragraph("", Clean(note))
+	}
 
 	for _, f := range s.Findings[:min(len(s.Findings), maxFindings)] {
 		// Beside worse findings, a note is kept short.

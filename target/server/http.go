@@ -29,6 +29,9 @@ func (s *Server) handler(loopback bool) http.Handler {
 			}
 		})
 	}
+	for pattern, page := range s.options.Pages {
+		mux.Handle(pattern, page)
+	}
 	mux.HandleFunc("/v1/{resource...}", s.serveREST)
 	mux.HandleFunc("/v1beta1/{resource...}", s.serveREST)
 	handle("GET /{$}", func(*http.Request) error { return nil }, "Ok")

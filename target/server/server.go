@@ -8,6 +8,7 @@ package server
 
 import (
 	"math"
+	"net/http"
 	"sync"
 	"time"
 
@@ -44,6 +45,8 @@ type Options struct {
 	Tick     func(now time.Duration, splits int)
 	// Trace, if set, gets every request.
 	Trace *tracefile.Writer
+	// Pages is further handlers on the same port, by http.ServeMux pattern.
+	Pages map[string]http.Handler
 	// Shutdown is called when a client asks the server to stop.
 	Shutdown func()
 }

@@ -141,6 +141,8 @@ func (e *Event) Offered() bool { return e.Splits > 0 || e.Phase == Waiting || e.
 type Write struct {
 	// Rows is the document's own row, then the index entries that go or come.
 	Rows []keyspace.Row
+	// Fields is the document afterwards, as far as the source knows it.
+	Fields document.Fields
 	// Entries is how many index entries the document has afterwards.
 	Entries int
 	// Widest is set where Entries is over half the limit: the fields with most

@@ -55,6 +55,7 @@ func Parse(file string, text []byte, options Options) (*Scenario, error) {
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
+	r.scenario.Text = text
 	return &r.scenario, nil
 }
 

@@ -28,6 +28,9 @@ const (
 
 // Scenario is a data model and the traffic on it.
 type Scenario struct {
+	// Text is what it was read from.
+	Text []byte
+
 	Name         string
 	Duration     time.Duration
 	Seed         uint64

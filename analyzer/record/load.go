@@ -1,0 +1,4 @@
+package record
+
+// Load is how real load was sent.
+type Load struct{}

@@ -1,0 +1,4 @@
+package rules
+
+// fileRules is those that judge a project's files.
+var fileRules = []*Rule{}
