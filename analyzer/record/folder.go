@@ -28,7 +28,7 @@ const (
 	IndexesFile = "firestore.indexes.json"
 )
 
-// maxFileSize bounds what Load reads of a file, once it is unpacked.
+// maxFileSize bounds what Open reads of a file, once it is unpacked.
 const maxFileSize = 512 << 20
 
 // Run is everything kept of a run.
@@ -79,8 +79,8 @@ func WriteFile(path string, content []byte) error {
 	return nil
 }
 
-// Load reads a run's folder.
-func Load(dir string) (*Run, error) {
+// Open reads a run's folder.
+func Open(dir string) (*Run, error) {
 	var run Run
 	err := readJSON(filepath.Join(dir, SummaryFile), &run.Summary)
 	if errors.Is(err, fs.ErrNotExist) {

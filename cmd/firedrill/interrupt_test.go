@@ -19,7 +19,7 @@ func TestAnInterruptedRunIsSavedAndExitsWith3(t *testing.T) {
 	if err := root.ExecuteContext(ctx); exitCode(err) != exitBroken {
 		t.Errorf("exit code %d, for %v", exitCode(err), err)
 	}
-	if run, err := record.Load(dir); err != nil || !run.Summary.Interrupted {
+	if run, err := record.Open(dir); err != nil || !run.Summary.Interrupted {
 		t.Errorf("saved %+v, %v", run, err)
 	}
 	if _, err := os.Stat(filepath.Join(dir, record.ReportFile)); err != nil {

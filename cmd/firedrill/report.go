@@ -13,7 +13,7 @@ func reportCommand() *cobra.Command {
 		Example: "  firedrill report firedrill-runs/20260501-100000-shop",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			run, err := record.Load(args[0])
+			run, err := record.Open(args[0])
 			if err != nil {
 				return err
 			}
