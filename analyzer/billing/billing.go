@@ -107,14 +107,17 @@ func (m *Meter) Bill(names []string, prices scenario.Prices, length time.Duratio
 }
 
 func (u usage) charges(prices scenario.Prices, seconds, stored float64, ttlDeletes int64) Charges {
-	price := func(reads, writes, deletes int64) float64 {
-		return (float64(reads)*prices.Reads + float64(writes)*prices.Writes + float64(deletes)*prices.Deletes) / operationsPerPrice
-	}
+	price := func(reads, writes, deletes int64) float64 { return Price(prices, reads, writes, deletes) }
 	monthly := func(count int64) int64 { return int64(math.Round(float64(count) * month.Seconds() / seconds)) }
 	m := Month{Reads: monthly(u.reads), Writes: monthly(u.writes), Deletes: monthly(u.deletes), TTLDeletes: monthly(max(u.expiring, 0))}
 	m.StorageGiB, m.StorageUSD = round(stored/bytesPerGiB), round(stored/bytesPerGiB*prices.Storage)
 	m.USD = round(price(m.Reads, m.Writes, m.Deletes+m.TTLDeletes) + m.StorageUSD)
-	return Charges{u.reads, u.writes, u.deletes + ttlDeletes, round(price(u.reads, u.writes, u.deletes+ttlDeletes)), m}
+	return Charges{u.reads, u.writes, u.deletes + ttlDeletes, price(u.reads, u.writes, u.deletes+ttlDeletes), m}
+}
+
+// Price is what the operations cost, in dollars.
+func Price(prices scenario.Prices, reads, writes, deletes int64) float64 {
+	return round((float64(reads)*prices.Reads + float64(writes)*prices.Writes + float64(deletes)*prices.Deletes) / operationsPerPrice)
 }
 
 // round drops the noise of binary arithmetic.

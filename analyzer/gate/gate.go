@@ -19,6 +19,7 @@ import (
 // Gate is one condition.
 type Gate struct {
 	expr      string
+	name      string // what stands before the operator
 	subject   string // a flow or a listener; empty for the whole run
 	metric    metric
 	operator  string
@@ -33,7 +34,7 @@ func Parse(expr string, flows, listeners []string) (Gate, error) {
 	if match == nil {
 		return Gate{}, fmt.Errorf("gate %q: expected a metric, one of < <= > >= == != and a value, as in \"p99 < 250ms\"", expr)
 	}
-	gate := Gate{expr: strings.TrimSpace(expr), operator: match[2]}
+	gate := Gate{expr: strings.TrimSpace(expr), name: match[1], operator: match[2]}
 	err := gate.resolve(match[1], flows, listeners)
 	if err == nil {
 		number, _ := strconv.ParseFloat(strings.ReplaceAll(match[4], "_", ""), 64)
@@ -93,6 +94,9 @@ func (g Gate) Judge(summary *record.Summary) record.Gate {
 	}
 	return result
 }
+
+// OnCapacity reports whether the gate is about the answer of a capacity search, and so cannot hold in any one of its probes.
+func (g Gate) OnCapacity() bool { return g.name == "capacity" }
 
 // ValueText writes the value of a judged gate with its unit.
 func ValueText(summary *record.Summary, judged record.Gate) string {

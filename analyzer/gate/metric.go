@@ -106,7 +106,16 @@ var flowMetrics = func() map[string]metric {
 	return metrics
 }()
 
+// capacity has no data unless it was searched for. Where nothing limited the search, it is the highest rate tried.
+func capacity(s *record.Summary, _ string) *float64 {
+	if s.Capacity == nil {
+		return nil
+	}
+	return &s.Capacity.Rate
+}
+
 var runMetrics = map[string]metric{
+	"capacity":                {perSec, capacity},
 	"findings.error":          ofRun(count, func(s *record.Summary) int { return s.Count(rules.Error) }),
 	"findings.warning":        ofRun(count, func(s *record.Summary) int { return s.Count(rules.Warning) }),
 	"findings.note":           ofRun(count, func(s *record.Summary) int { return s.Count(rules.Note) }),

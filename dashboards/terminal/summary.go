@@ -25,7 +25,7 @@ func Summary(out io.Writer, s *record.Summary, reportPath string) error {
 	p, v := newPage(out), verdict.Of(s)
 	p.paragraph("", levelStyles[v.Level].Render(v.Word+".")+" "+v.Sentence)
 	p.line("%s", faint.Render(Clean(s.Name+": "+verdict.Setting(s))))
-	for _, note := range s.Notes {
+	for _, note := range verdict.Notes(s) {
 		p.paragraph("", Clean(note))
 	}
 
