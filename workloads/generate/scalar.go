@@ -147,9 +147,9 @@ func (s Sequence) Traits() Traits {
 // New implements Shape.
 func (s Sequence) New() Generator {
 	next := s.Start
-	return func(dst []byte, _ *Context) []byte {
-		n := next
-		if next += s.Step; s.Format == nil {
+	return func(dst []byte, c *Context) []byte {
+		n := next + c.Turn.Ahead*s.Step
+		if next += (1 + c.Turn.Skip) * s.Step; s.Format == nil {
 			return document.AppendInt(dst, n)
 		}
 		return document.End(s.Format.append(document.Begin(dst, document.String), n), len(dst))

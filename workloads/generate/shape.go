@@ -27,7 +27,11 @@ type Context struct {
 	Now    time.Duration // since Epoch
 	// Current returns the name of the current document in a collection.
 	Current func(collection string) document.Name
+	Turn    Turn
 }
+
+// Turn lets several processes share a sequence. It gives the value that is Ahead of its next, and then moves on by one plus Skip.
+type Turn struct{ Ahead, Skip int64 }
 
 // TrialContext is for making values outside a run, to see what they are like.
 func TrialContext() *Context {
