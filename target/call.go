@@ -20,6 +20,7 @@ type call struct {
 	waiter      lock.Waiter
 	arrived     time.Duration
 	blockedOn   *keyspace.Row
+	awaited     *keyspace.Row // the last row that made it wait
 	// resumptions counts calls of resumeAt. Only the last of them is acted on.
 	resumptions int
 	announced   bool
@@ -29,7 +30,11 @@ type call struct {
 func (c *call) acquire(l *lock.Lock, mode lock.Mode) bool {
 	t := c.transaction
 	t.lockedAt, c.blockedOn = min(t.lockedAt, t.db.now), &l.Row
-	return l.Acquire(&c.waiter, mode)
+	granted := l.Acquire(&c.waiter, mode)
+	if !granted {
+		c.awaited = &l.Row
+	}
+	return granted
 }
 
 // acquireToRead takes a shared lock, except on the row over which the last
@@ -103,7 +108,7 @@ func (c *call) bareResponse(now time.Duration) *Response {
 func (c *call) leave(now time.Duration, r *Response) {
 	t := c.transaction
 	c.answered, t.calls = true, slices.DeleteFunc(t.calls, func(other *call) bool { return other == c })
-	r.LockWait = now - c.arrived
+	r.LockWait, r.Awaited = now-c.arrived, c.awaited
 	t.waited += r.LockWait + r.Wait
 	if c.announced {
 		r.Phase = trace.Resumed

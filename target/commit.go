@@ -89,6 +89,9 @@ func (db *Database) lockDocuments(now time.Duration, writes []Write, c *call) bo
 		if c == nil && record.Lock != nil || c != nil && !c.acquire(db.lockOf(writes[i].Collection, record), mode) {
 			return false
 		}
+		if c != nil && record.ReadyAt > max(readyAt, now) {
+			c.awaited = c.blockedOn // the row whose lock it has just taken
+		}
 		readyAt = max(readyAt, record.ReadyAt)
 	}
 	if readyAt > now && c != nil {

@@ -128,11 +128,13 @@ func (db *Database) newResponse(now time.Duration, request *Request) *Response {
 	*r = Response{}
 	r.Writes, r.Documents, r.Previous, r.Transformed = writes, documents, previous, transformed
 	r.Op, r.Origin, r.Start, r.End, r.Rehearsal = request.Op, request.Origin, now, now, db.rehearsing
+	r.Transactional = request.Transaction != nil
 	return r
 }
 
 func (db *Database) respond(request *Request, r *Response) {
 	r.End = db.modelled(r.Start, r.End+db.options.Profile.ClientRoundTrip+request.Origin.Distance)
+	r.Census = db.cluster.TakeCensus()
 	db.options.Observe(&r.Event)
 	request.Done(r)
 }

@@ -40,6 +40,7 @@ func (c *Cluster) watch(s *split) {
 }
 
 func (c *Cluster) check(now time.Duration) {
+	c.count(now)
 	var changed []*split // the new list, begun at the first change
 	previous, previousDemand := c.splits[0], time.Duration(0)
 	for i, s := range c.splits {

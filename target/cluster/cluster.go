@@ -29,6 +29,7 @@ type Cluster struct {
 	busyDemand time.Duration
 	markStep   int64
 	rehearsing bool
+	census     census
 
 	// The request being costed.
 	request, document uint64

@@ -32,6 +32,9 @@ func (s *Sampler) Reset(stride, limit, maxStride int) {
 	s.next = s.left
 }
 
+// TakeFirst, straight after Reset, makes sure that the sample is not empty unless the stream is.
+func (s *Sampler) TakeFirst() { s.left, s.next = 1, 1 }
+
 // Seed makes s choose differently from other samplers that see the same stream.
 func (s *Sampler) Seed(seed uint64) { s.random = random.Stream(0).Fork(seed) }
 

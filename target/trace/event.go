@@ -86,6 +86,10 @@ type Event struct {
 	Delivery *Delivery // of Notify and Unlisten
 	// Stale marks a read at a time in the past.
 	Stale bool
+	// Transactional marks a request that is part of a transaction.
+	Transactional bool
+	// Unnamed is how many documents a query returned beyond Rows, where the source gives only a count.
+	Unnamed int
 
 	// Splits is how many splits took part. It is 0 if the request was turned
 	// away before it reached any.
@@ -98,9 +102,13 @@ type Event struct {
 	Bottleneck keyspace.Row
 	// LeaderTrip is what a read spent on being strong.
 	LeaderTrip time.Duration
+	// Census is set on the first event after each second in which the splits had work.
+	Census *Census
 
 	// LockWait is how long it waited for locks, before Start.
 	LockWait time.Duration
+	// Awaited is the last row that it had to wait for, if the source knows that.
+	Awaited *keyspace.Row
 	// Locked is how many documents of this collection its transaction has read and locked so far.
 	Locked int
 	// Held is how long a commit kept others from its documents, not counting waits of its own.
@@ -109,6 +117,17 @@ type Event struct {
 	Conflict *keyspace.Row
 	// Overstayed says instead that its own transaction held that row past the lock deadline.
 	Overstayed bool
+}
+
+// Census is the splits of a database over one second.
+type Census struct {
+	// Middle is the middle of that second.
+	Middle time.Duration
+	// Starts is each split's first key in the whole database. It is never
+	// changed, so an observer may keep it.
+	Starts []string
+	// Demand is the work that each was asked for, refused or not. A second's worth is all that it can do.
+	Demand []time.Duration
 }
 
 // Origin is what a request says of its sender.
