@@ -132,7 +132,17 @@ func (r *recorder) Tick(now time.Duration, splits int) {
 }
 
 func (r *recorder) finish(outcome simulate.Outcome) (*record.Run, error) {
-	seen := r.collector.Finish(outcome.Reached)
+	return r.record(outcome, r.collector.Finish(outcome.Reached))
+}
+
+// snapshot returns the record so far, and leaves the recorder running. It shares nothing with the recorder.
+func (r *recorder) snapshot(outcome simulate.Outcome) (*record.Run, error) {
+	run, err := r.record(outcome, r.collector.Peek(outcome.Reached))
+	run.Evidence = nil
+	return run, err
+}
+
+func (r *recorder) record(outcome simulate.Outcome, seen *evidence.Evidence) (*record.Run, error) {
 	run := &record.Run{Summary: r.summary, Detail: record.Detail{Format: record.Format, Heat: r.heat.Finish(outcome.Reached), Histograms: map[string]string{}}}
 	run.Evidence = seen
 	run.Detail.Heat.Redact(outcome.Spaces)

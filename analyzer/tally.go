@@ -18,6 +18,7 @@ type tally struct {
 	histogram *hdrhistogram.Histogram // made at the first start
 	digits    int
 	counts    [trace.Codes]int64
+	dropped   int64
 	messages  map[trace.Code]string
 	sum       float64
 	longest   time.Duration
@@ -29,18 +30,20 @@ func (t *tally) prepare() {
 	}
 }
 
+// add counts an outcome. A negative latency is one that is not known.
 func (t *tally) add(latency time.Duration, status trace.Status) {
-	t.prepare()
-	_ = t.histogram.RecordValue(min(latency, longestLatency).Microseconds()) // it is in range
-	t.sum += float64(latency)
-	t.longest = max(t.longest, latency)
+	if t.prepare(); latency >= 0 {
+		_ = t.histogram.RecordValue(min(latency, longestLatency).Microseconds()) // it is in range
+		t.sum += float64(latency)
+		t.longest = max(t.longest, latency)
+	}
 	if t.counts[status.Code]++; t.counts[status.Code] == 1 {
 		t.messages[status.Code] = status.Message
 	}
 }
 
 func (t *tally) merge(other *tally) {
-	if other.histogram == nil {
+	if t.dropped += other.dropped; other.histogram == nil {
 		return
 	}
 	t.prepare()
@@ -55,19 +58,22 @@ func (t *tally) merge(other *tally) {
 }
 
 func (t *tally) stats() record.Stats {
-	stats := record.Stats{OK: t.counts[trace.OK], Errors: map[string]int64{}, Messages: map[string]string{}}
+	stats := record.Stats{OK: t.counts[trace.OK], Dropped: t.dropped, Errors: map[string]int64{}, Messages: map[string]string{}}
 	for code, message := range t.messages {
 		if code != trace.OK {
 			stats.Failed += t.counts[code]
 			stats.Errors[code.String()], stats.Messages[code.String()] = t.counts[code], message
 		}
 	}
-	if stats.Scheduled = stats.OK + stats.Failed; stats.Scheduled == 0 {
+	if stats.Scheduled = stats.OK + stats.Failed + stats.Dropped; stats.Scheduled == 0 {
 		return stats
 	}
-	stats.ErrorRate = new(float64(stats.Failed) / float64(stats.Scheduled))
+	stats.ErrorRate = new(float64(stats.Failed+stats.Dropped) / float64(stats.Scheduled))
+	if t.histogram == nil || t.histogram.TotalCount() == 0 {
+		return stats
+	}
 	stats.Latency = record.Latency{
-		Mean: millis(time.Duration(t.sum / float64(stats.Scheduled))),
+		Mean: millis(time.Duration(t.sum / float64(t.histogram.TotalCount()))),
 		P50:  t.percentile(50),
 		P90:  t.percentile(90),
 		P99:  t.percentile(99),

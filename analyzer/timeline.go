@@ -69,7 +69,7 @@ func (t *timeline) until(length time.Duration) []record.Bucket {
 		start, stats := time.Duration(i)*t.width, t.buckets[i].starts.stats()
 		buckets[i] = record.Bucket{
 			Start: record.Seconds(start.Seconds()), End: record.Seconds(min(start+t.width, length).Seconds()),
-			OK: stats.OK, Failed: stats.Failed, Errors: stats.Errors, P50: stats.Latency.P50, P99: stats.Latency.P99,
+			OK: stats.OK, Failed: stats.Failed, Dropped: stats.Dropped, Errors: stats.Errors, P50: stats.Latency.P50, P99: stats.Latency.P99,
 			DeliveryP99: t.buckets[i].deliveries.stats().Latency.P99, Splits: t.buckets[i].splits,
 		}
 	}

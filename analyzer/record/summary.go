@@ -115,13 +115,14 @@ type Latency struct {
 
 // Bucket is the starts that were due in a stretch of the run.
 type Bucket struct {
-	Start  Seconds          `json:"start_s"`
-	End    Seconds          `json:"end_s"`
-	OK     int64            `json:"ok"`
-	Failed int64            `json:"failed"`
-	Errors map[string]int64 `json:"errors,omitempty"`
-	P50    *float64         `json:"p50_ms"`
-	P99    *float64         `json:"p99_ms"`
+	Start   Seconds          `json:"start_s"`
+	End     Seconds          `json:"end_s"`
+	OK      int64            `json:"ok"`
+	Failed  int64            `json:"failed"`
+	Dropped int64            `json:"dropped,omitempty"`
+	Errors  map[string]int64 `json:"errors,omitempty"`
+	P50     *float64         `json:"p50_ms"`
+	P99     *float64         `json:"p99_ms"`
 	// DeliveryP99 is of the notifications whose commits ended in it.
 	DeliveryP99 *float64 `json:"delivery_p99_ms,omitempty"`
 	Splits      int      `json:"splits"` // at its end
