@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -24,16 +25,25 @@ type scenarioFlags struct {
 	duration string
 	warm     bool
 	scale    float64
+	rate     float64
 	indexes  string
 	gates    []string
 }
 
 func (f *scenarioFlags) register(cmd *cobra.Command) {
+	f.registerModel(cmd)
 	flags := cmd.Flags()
-	flags.Uint64Var(&f.seed, "seed", 0, "the random seed (default: the scenario's)")
 	flags.StringVar(&f.duration, "duration", "", "the simulated `time`, such as 90s or 20m (default: the scenario's)")
 	flags.BoolVar(&f.warm, "warm", false, "start with the splits that long traffic at each flow's first rate would leave")
 	flags.Float64Var(&f.scale, "scale", 1, "multiply rates, the ends of ramps and collections marked \"grows\" by this `factor`")
+	flags.Float64Var(&f.rate, "rate", 0, "hold the flows at this total `rate` a second, each with its peak's share, as capacity does")
+}
+
+// registerModel adds the flags that do not set the pace.
+func (f *scenarioFlags) registerModel(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	f.scale = 1
+	flags.Uint64Var(&f.seed, "seed", 0, "the random seed (default: the scenario's)")
 	flags.StringVar(&f.indexes, "indexes", "", "a firestore.indexes.json `file` to use in place of the scenario's indexes")
 	flags.StringArrayVar(&f.gates, "gate", nil, "a `condition` such as 'p99 < 250ms', besides the scenario's; may be repeated")
 }
@@ -81,6 +91,29 @@ func (f *scenarioFlags) load(cmd *cobra.Command, name string) (*scenario.Scenari
 		if !slices.Contains(s.Gates, expr) {
 			s.Gates = append(s.Gates, expr)
 		}
+	}
+	if cmd.Flags().Changed("rate") {
+		return atRate(s, f.rate)
+	}
+	return s, nil
+}
+
+func checkRate(flag string, rate float64) error {
+	if !(rate > 0 && rate <= scenario.MaxRate) {
+		return fmt.Errorf("%s must be above 0 and at most %d", flag, scenario.MaxRate)
+	}
+	return nil
+}
+
+func atRate(s *scenario.Scenario, rate float64) (*scenario.Scenario, error) {
+	if err := checkRate("--rate", rate); err != nil {
+		return nil, err
+	}
+	if s.Peak() == 0 {
+		return nil, errors.New("--rate has nothing to share out: every flow's rate is 0")
+	}
+	if s = s.AtRate(s.Duration, rate); s.Work() > scenario.MaxWork {
+		return nil, fmt.Errorf("at that rate the run touches %.3g documents, and the limit is %.3g", s.Work(), float64(scenario.MaxWork))
 	}
 	return s, nil
 }

@@ -250,3 +250,25 @@ func containerTraits(kind document.Kind, parts []Shape) Traits {
 	}
 	return traits
 }
+
+// InTurn is each of some shapes, one after another, and then round again.
+type InTurn []Shape
+
+// Traits implements Shape.
+func (s InTurn) Traits() Traits {
+	traits := OneOf{Choices: s}.Traits()
+	traits.Unique = false
+	return traits
+}
+
+// New implements Shape.
+func (s InTurn) New() Generator {
+	generators, turn := make([]Generator, len(s)), -1
+	for i, shape := range s {
+		generators[i] = shape.New()
+	}
+	return func(dst []byte, c *Context) []byte {
+		turn = (turn + 1) % len(generators)
+		return generators[turn](dst, c)
+	}
+}

@@ -32,6 +32,11 @@ func (r *reader) compound(name string, node, argument *input.Node) generate.Shap
 			parts = append(parts, r.textShape(item, r.itemReader([]*input.Node{item})))
 		}
 		return parts
+	case "in_turn":
+		if choices, ok := r.oneOf(argument, nil).(generate.OneOf); ok {
+			return generate.InTurn(choices.Choices)
+		}
+		return placeholder
 	case "maybe":
 		chance := r.Number(node.Get("chance"), 0, 1, 0.5)
 		return generate.OneOf{Choices: []generate.Shape{r.shape(argument), generate.Const{}}, Weights: []float64{chance, 1 - chance}}

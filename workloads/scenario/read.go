@@ -40,7 +40,7 @@ func ReadFile(path string, options Options) (*Scenario, error) {
 // input.Problems that lists everything wrong.
 func Parse(file string, text []byte, options Options) (*Scenario, error) {
 	parse := input.ParseYAML
-	if strings.EqualFold(filepath.Ext(file), ".json") {
+	if isJSON(file) {
 		parse = input.ParseJSON
 	}
 	root, err := parse(file, text)
@@ -55,9 +55,13 @@ func Parse(file string, text []byte, options Options) (*Scenario, error) {
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
-	r.scenario.Text = text
-	return &r.scenario, nil
+	s := &r.scenario
+	s.File, s.Text, s.root, s.needs, s.stepNeeds = file, text, root, r.needs, r.stepNeeds
+	s.readGuesses()
+	return s, nil
 }
+
+func isJSON(file string) bool { return strings.EqualFold(filepath.Ext(file), ".json") }
 
 type reader struct {
 	input.Checker

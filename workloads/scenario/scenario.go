@@ -28,7 +28,8 @@ const (
 
 // Scenario is a data model and the traffic on it.
 type Scenario struct {
-	// Text is what it was read from.
+	// File and Text are what it was read from.
+	File string
 	Text []byte
 
 	Name         string
@@ -51,6 +52,12 @@ type Scenario struct {
 	// Reconnects is the times at which every listener's client drops and comes back.
 	Reconnects []Reconnect
 	Gates      []string
+	Guesses    []Guess
+
+	root *input.Node
+	// The current documents that naming or filling each collection's calls for, and those that each step does.
+	needs     map[*Collection][]reference
+	stepNeeds map[*Step][]reference
 }
 
 // Prices is US dollars for 100,000 operations, and for a GiB stored for a month.

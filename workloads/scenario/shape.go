@@ -23,6 +23,7 @@ var words = map[string]generate.Shape{
 // generatorKeys is the other generators, each with the options that it takes.
 var generatorKeys = map[string][]string{
 	"const": {}, "int": {}, "float": {}, "text": {}, "bytes": {}, "vector": {}, "map": {}, "join": {}, "id_of": {}, "ref_to": {},
+	"in_turn":  {},
 	"now":      {"round", "as"},
 	"sequence": {"start", "step"},
 	"one_of":   {"weights"},

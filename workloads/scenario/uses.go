@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ func (r *reader) resolveUses() {
 	}
 	for _, flow := range s.Flows {
 		EachStep(flow.Steps, func(step *Step) {
-			if step.Verb == Create || (step.Verb == Set || step.Upsert) && cmp.Or(step.Pick.Kind, step.Collection.Pick.Kind) >= New {
+			if step.Adds() {
 				step.Collection.Created = true
 			}
 		})

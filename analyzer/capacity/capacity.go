@@ -1,0 +1,187 @@
+// Package capacity finds the highest steady rate that a scenario sustains, by
+// simulating short probes on a warm database.
+package capacity
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/firedrill/firedrill/analyzer"
+	"github.com/firedrill/firedrill/analyzer/gate"
+	"github.com/firedrill/firedrill/analyzer/record"
+	"github.com/firedrill/firedrill/analyzer/words"
+	"github.com/firedrill/firedrill/workloads/scenario"
+)
+
+// DefaultMaxRate is the starts a second at which a search stops, unless told otherwise.
+const DefaultMaxRate = 20_000
+
+// How close a passing and a failing rate must come.
+const totalTolerance, flowTolerance = 1.05, 1.1
+
+// maxWorkers bounds the flows that are searched at once, since each holds a database.
+const maxWorkers = 4
+
+// Options is how to search.
+type Options struct {
+	MaxRate float64
+	// Memory is the bytes available; 0 refuses no probe.
+	Memory uint64
+	// Progress, if set, is told of each probe before it runs. flow is empty for all together.
+	Progress func(flow string, rate float64)
+}
+
+// Result is what a search found.
+type Result struct {
+	// Run is the probe at the capacity, or the slowest one if none passed. Its summary has the Capacity.
+	Run *record.Run
+	// Beyond is the probe that showed the limit, or nil.
+	Beyond *record.Run
+}
+
+// Find searches for the capacity of s, and for each flow's own.
+func Find(ctx context.Context, s *scenario.Scenario, options Options) (*Result, error) {
+	result, err := Total(ctx, s, options)
+	if err != nil {
+		return nil, err
+	}
+	return result, result.AddFlows(ctx, s, options)
+}
+
+// Total is Find without the flows' own ceilings.
+func Total(ctx context.Context, s *scenario.Scenario, options Options) (*Result, error) {
+	peak := s.Peak()
+	if peak == 0 {
+		return nil, errors.New("every flow's rate is 0, so there is nothing to multiply")
+	}
+	held, ignored := conditions(s)
+	total := &search{
+		prober:    newProber(ctx, s, held, options, func(flow *scenario.Flow, rate float64) float64 { return flow.Schedule.Peak() * rate / peak }),
+		tolerance: totalTolerance, most: options.MaxRate,
+	}
+	first, err := total.try(min(peak, options.MaxRate))
+	if err != nil {
+		return nil, err
+	}
+	ceiling, err := total.find()
+	if err != nil {
+		return nil, err
+	}
+
+	result := &Result{Run: cmp.Or(total.passed, total.failed).run}
+	if total.cause != nil {
+		result.Beyond = total.cause.run
+	}
+	summary := &result.Run.Summary
+	summary.Capacity = &record.Capacity{
+		Ceiling: ceiling, MaxRate: options.MaxRate, Peak: peak, Conditions: held, TestMix: s.RatesGuessed(),
+		PeakMonthUSD: first.run.Summary.Billing.Month.USD * peak / first.rate,
+	}
+	if total.passed != nil {
+		summary.Capacity.MonthUSD = summary.Billing.Month.USD
+	}
+	for i := range summary.Findings {
+		summary.Findings[i] = analyzer.Soften(summary.Findings[i], s.Guesses)
+	}
+	for _, expr := range ignored {
+		summary.Notes = append(summary.Notes, fmt.Sprintf("The gate %s was left out: its figure depends on the length of a run.", expr))
+	}
+	if s.RatesGuessed() {
+		summary.Notes = append(summary.Notes, "The flows are mixed as the recorded tests mixed them. Each flow's own ceiling does not depend on that.")
+	}
+	if !ceiling.Limited && ceiling.Rate < options.MaxRate {
+		summary.Notes = append(summary.Notes, fmt.Sprintf("The search stopped at %s a second, where a probe becomes too large to simulate.", words.Number(ceiling.Rate)))
+	}
+	summary.Gates = Judge(summary, slices.DeleteFunc(slices.Clone(s.Gates), func(expr string) bool { return slices.Contains(ignored, expr) }), s)
+	return result, nil
+}
+
+// Judge evaluates some of a scenario's gates on a summary.
+func Judge(summary *record.Summary, gates []string, s *scenario.Scenario) []record.Gate {
+	judged := []record.Gate{}
+	for _, expr := range gates {
+		// One that does not parse is about a flow that s has been cut down to leave out.
+		if parsed, err := gate.Parse(expr, s.FlowNames(), s.ListenerNames()); err == nil {
+			judged = append(judged, parsed.Judge(summary))
+		}
+	}
+	return judged
+}
+
+// AddFlows searches for the ceiling of each flow without the others.
+func (r *Result) AddFlows(ctx context.Context, s *scenario.Scenario, options Options) error {
+	c := r.Run.Summary.Capacity
+	c.Flows = map[string]record.Ceiling{}
+	flows := slices.DeleteFunc(slices.Clone(s.Flows), func(flow *scenario.Flow) bool { return flow.Schedule.Peak() == 0 })
+	if len(flows) == 1 {
+		c.Flows[flows[0].Name] = c.Ceiling
+		return nil
+	}
+	workers := min(runtime.GOMAXPROCS(0), maxWorkers, len(flows))
+	options.Memory /= uint64(workers)
+	var mutex sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(workers)
+	for _, flow := range flows {
+		group.Go(func() error {
+			ceiling, err := flowCeiling(ctx, s, flow, c, options)
+			mutex.Lock()
+			defer mutex.Unlock()
+			c.Flows[flow.Name] = ceiling
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+func flowCeiling(ctx context.Context, s *scenario.Scenario, flow *scenario.Flow, total *record.Capacity, options Options) (record.Ceiling, error) {
+	shareOf := func(of *scenario.Flow) float64 { return of.Schedule.Peak() / total.Peak * total.Rate }
+	p := newProber(ctx, s.Only(withSuppliers(s, flow)), total.Conditions, options, func(of *scenario.Flow, rate float64) float64 {
+		if of == flow {
+			return rate
+		}
+		// A supplier keeps pace only as far as it is known to be clear of its own limit.
+		return min(of.Schedule.Peak()*rate/flow.Schedule.Peak(), shareOf(of)/2)
+	})
+	p.flow, p.budget, p.largest = flow.Name, flowBudget, largestFlowProbe
+	own := &search{prober: p, tolerance: flowTolerance, most: options.MaxRate}
+	if _, err := own.try(min(flow.Schedule.Peak(), options.MaxRate)); err != nil {
+		return record.Ceiling{}, err
+	}
+	ceiling, err := own.find()
+	// What it did beside the others it can do alone, though a coarser search may stop short of that.
+	ceiling.Rate = max(ceiling.Rate, roundDown(shareOf(flow)))
+	return ceiling, err
+}
+
+// withSuppliers returns a flow, and those that create the documents without which it would have nothing to do.
+func withSuppliers(s *scenario.Scenario, flow *scenario.Flow) []*scenario.Flow {
+	does := func(f *scenario.Flow, c *scenario.Collection, what func(*scenario.Step) bool) (found bool) {
+		scenario.EachStep(f.Steps, func(step *scenario.Step) { found = found || step.Reaches(c) && what(step) })
+		return found
+	}
+	deletes := func(step *scenario.Step) bool {
+		return step.Verb == scenario.Delete || step.Search != nil && step.Search.Then == scenario.ThenDelete
+	}
+	flows := []*scenario.Flow{flow}
+	for i := 0; i < len(flows); i++ {
+		for _, c := range s.Only(flows[i : i+1]).Collections {
+			if does(flows[i], c, (*scenario.Step).Adds) || c.Preload > 0 && !does(flows[i], c, deletes) {
+				continue
+			}
+			for _, other := range s.Flows {
+				if does(other, c, (*scenario.Step).Adds) && !slices.Contains(flows, other) {
+					flows = append(flows, other)
+				}
+			}
+		}
+	}
+	return flows
+}

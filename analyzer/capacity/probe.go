@@ -1,0 +1,122 @@
+package capacity
+
+import (
+	"context"
+	"time"
+
+	"github.com/firedrill/firedrill/analyzer"
+	"github.com/firedrill/firedrill/analyzer/evidence"
+	"github.com/firedrill/firedrill/analyzer/record"
+	"github.com/firedrill/firedrill/analyzer/rules"
+	"github.com/firedrill/firedrill/workloads/scenario"
+	"github.com/firedrill/firedrill/workloads/simulate"
+)
+
+// A probe lasts as long as a budget of work allows. Work is counted, not timed, so that an answer is the same
+// on every machine. Its unit is one index row written, of which a core simulates about ten million a second.
+const (
+	totalBudget, flowBudget = 2e6, 5e5
+	// A probe that is longer by this much shows what builds up over time.
+	longerBy = 10
+	// No probe, with its warm-up, is larger than this.
+	largestProbe, largestFlowProbe = 400e6, 25e6
+
+	startWork, documentWork, readWork, notificationWork, bytesPerWork = 3, 8, 3, 1, 100
+	// guessedWork stands for a document's until a probe has shown it.
+	guessedWork = 50
+
+	// shortest is what the rules need to see an edge.
+	shortest = evidence.Window
+)
+
+// probe is a run at one steady rate.
+type probe struct {
+	rate   float64
+	run    *record.Run
+	broken []record.Gate
+}
+
+func (p *probe) passes() bool { return len(p.broken) == 0 && p.run.Summary.Count(rules.Error) == 0 }
+
+type prober struct {
+	ctx        context.Context
+	scenario   *scenario.Scenario
+	conditions []string
+	options    Options
+	// rateOf is a flow's rate in the probe at a rate.
+	rateOf func(flow *scenario.Flow, rate float64) float64
+	flow   string
+
+	budget, largest float64
+	// work is that of one start, as last seen.
+	work float64
+}
+
+func newProber(ctx context.Context, s *scenario.Scenario, conditions []string, options Options, rateOf func(*scenario.Flow, float64) float64) *prober {
+	p := &prober{ctx: ctx, scenario: s, conditions: conditions, options: options, rateOf: rateOf, budget: totalBudget, largest: largestProbe}
+	p.work = max(p.at(1, time.Second).Work(), 1) * guessedWork
+	return p
+}
+
+// at returns the scenario of a probe. It has no guesses, since a limit that rests on one still limits.
+func (p *prober) at(rate float64, length time.Duration) *scenario.Scenario {
+	s := p.scenario.Steady(length, func(flow *scenario.Flow) float64 { return p.rateOf(flow, rate) })
+	s.Warm, s.MeasureAfter, s.Faults, s.Reconnects, s.Gates, s.Guesses = true, 0, nil, nil, nil, nil
+	s.Listeners = nil
+	for _, listener := range p.scenario.Listeners {
+		established := *listener
+		established.Start, established.Over = 0, 0
+		s.Listeners = append(s.Listeners, &established)
+	}
+	return s
+}
+
+func (p *prober) length(rate float64) time.Duration {
+	affordable := time.Duration(min(p.budget/(rate*p.work), scenario.MaxDuration.Seconds()) * float64(time.Second))
+	return min(max(affordable.Truncate(shortest), shortest), p.scenario.Duration)
+}
+
+// fastest is the rate of the shortest probe that has the given work.
+func (p *prober) fastest(work float64) float64 {
+	return work / (p.work * (simulate.RehearsalLength + shortest).Seconds())
+}
+
+func (p *prober) probe(rate float64) (*probe, error) {
+	if p.options.Progress != nil {
+		p.options.Progress(p.flow, rate)
+	}
+	s := p.at(rate, p.length(rate))
+	run, err := analyzer.Simulate(p.ctx, s, analyzer.Options{Memory: p.options.Memory})
+	if err != nil {
+		return nil, err
+	}
+	if run.Summary.Interrupted {
+		return nil, p.ctx.Err()
+	}
+	result := &probe{rate: rate, run: run}
+	for _, judged := range Judge(&run.Summary, p.conditions, s) {
+		// A flow that is too rare to start in so short a run has no data, and has broken nothing.
+		if !judged.Passed && judged.Value != nil {
+			result.broken = append(result.broken, judged)
+		}
+	}
+	if run.Summary.Total.OK > run.Summary.Total.Failed {
+		p.work = workOf(run) / (rate * s.Duration.Seconds())
+	}
+	return result, nil
+}
+
+func workOf(run *record.Run) float64 {
+	s := &run.Summary
+	work := float64(s.Total.Scheduled*startWork + s.Rows.DocumentWrites*documentWork + s.Rows.IndexWrites)
+	for name := range s.Flows {
+		work += float64(s.Billing.Flows[name].Reads * readWork)
+	}
+	for _, listener := range s.Listeners {
+		work += float64(listener.Notifications * notificationWork)
+	}
+	for _, c := range run.Evidence.Collections {
+		work += float64(c.Writes) * float64(c.Largest) / bytesPerWork
+	}
+	return work
+}

@@ -1,0 +1,157 @@
+package capacity
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/firedrill/firedrill/analyzer/record"
+	"github.com/firedrill/firedrill/workloads/scenario"
+)
+
+const (
+	// stride is the step up or down while only one side of the answer is known.
+	stride = 4
+	// A probe of this much work is quick enough to try before the rates under it.
+	quickWork = 25e6
+	// fewestStarts in a scenario's whole duration is the lowest rate that is tried.
+	fewestStarts   = 10
+	maxPredictions = 5
+)
+
+// search narrows the gap between a rate that passes and one that fails.
+type search struct {
+	*prober
+	tolerance, most float64
+
+	passed, failed *probe // the fastest and the slowest
+	// cause is the slowest failure that has an error finding, until find settles on what explains the limit.
+	cause       *probe
+	predictions int
+}
+
+func (s *search) try(rate float64) (*probe, error) {
+	p, err := s.probe(rate)
+	if err != nil {
+		return nil, err
+	}
+	if p.passes() {
+		s.passed = p
+		return p, nil
+	}
+	s.failed = p
+	if s.passed != nil && s.passed.rate >= rate {
+		s.passed = nil
+	}
+	if firstError(p) != nil {
+		s.cause = p
+	}
+	return p, nil
+}
+
+// find goes on from a first probe to the answer.
+func (s *search) find() (record.Ceiling, error) {
+	if err := s.narrow(); err != nil {
+		return record.Ceiling{}, err
+	}
+	if err := s.confirm(); err != nil {
+		return record.Ceiling{}, err
+	}
+	if s.failed == nil {
+		return record.Ceiling{Rate: s.passed.rate}, nil
+	}
+	return s.explain()
+}
+
+func (s *search) narrow() error {
+	for rate := s.next(); rate > 0; rate = s.next() {
+		if _, err := s.try(rate); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// confirm repeats the answer for longer if queries might slow down as tombstones or results build up, and searches on if they do.
+func (s *search) confirm() error {
+	queries := false
+	for _, flow := range s.scenario.Flows {
+		scenario.EachStep(flow.Steps, func(step *scenario.Step) { queries = queries || step.Search != nil })
+	}
+	if s.passed == nil || !queries {
+		return nil
+	}
+	s.budget *= longerBy
+	if s.length(s.passed.rate) < 2*s.passed.run.Summary.Duration.Duration() {
+		return nil
+	}
+	if _, err := s.try(s.passed.rate); err != nil {
+		return err
+	}
+	return s.narrow()
+}
+
+// next returns the rate to try, or 0 if the answer is known.
+func (s *search) next() float64 {
+	most := min(s.most, roundDown(s.fastest(s.largest)))
+	least := min(fewestStarts/s.scenario.Duration.Seconds(), s.scenario.Peak())
+	low, high := 0.0, math.Inf(1)
+	if s.passed != nil {
+		low = s.passed.rate
+	}
+	if s.failed != nil {
+		high = s.failed.rate
+	}
+	if high <= low*s.tolerance || s.failed == nil && (low >= s.most || most < s.most && low*stride/2 > most) || s.passed == nil && high <= least {
+		return 0
+	}
+	if predicted := s.predict(); predicted > 0 && s.predictions < maxPredictions {
+		rate := min(predicted, high*0.99)
+		if rate < low*1.01 {
+			rate = low * (s.tolerance - 0.005) // the prediction has held; show that little more does not
+		}
+		if rate = min(roundDown(rate), most); rate > low && predicted > low/s.tolerance {
+			s.predictions++
+			return rate
+		}
+	}
+	switch {
+	case s.passed == nil:
+		return max(roundDown(high/stride), least)
+	case s.failed != nil:
+		return roundDown(math.Sqrt(low * high))
+	case low*stride*2 >= most || most <= s.fastest(quickWork):
+		return most
+	}
+	return roundDown(low * stride)
+}
+
+// documentedRules have a limit on a rate that Firestore documents, and an Excess in proportion to that rate.
+var documentedRules = []string{"sequential-id", "sequential-index", "ttl-indexed", "bulk-delete"}
+
+// predict returns the rate at which the first documented limit would be reached, or 0.
+func (s *search) predict() float64 {
+	for _, p := range []*probe{s.passed, s.failed} {
+		excess := 0.0
+		for i := 0; p != nil && i < len(p.run.Summary.Findings); i++ {
+			if f := p.run.Summary.Findings[i]; slices.Contains(documentedRules, f.Rule) {
+				excess = max(excess, f.Excess)
+			}
+		}
+		if excess > 0 && p.rate/excess < cmp.Or(s.failed, &probe{rate: math.Inf(1)}).rate*1.01 {
+			return p.rate / excess
+		}
+	}
+	return 0
+}
+
+// roundDown keeps three digits, and forgives the noise of binary arithmetic.
+func roundDown(rate float64) float64 {
+	if rate <= 0 {
+		return 0
+	}
+	unit := math.Pow(10, math.Floor(math.Log10(rate))-2)
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(math.Floor(rate/unit+1e-6)*unit, 'g', 3, 64), 64)
+	return rounded
+}
