@@ -10,8 +10,10 @@ import (
 	"github.com/firedrill/firedrill/workloads/scenario"
 )
 
+// MonthLength is the month of a monthly bill.
+const MonthLength = 30 * 24 * time.Hour
+
 const (
-	month              = 30 * 24 * time.Hour
 	operationsPerPrice = 100_000
 	bytesPerGiB        = 1 << 30
 )
@@ -108,9 +110,9 @@ func (m *Meter) Bill(names []string, prices scenario.Prices, length time.Duratio
 
 func (u usage) charges(prices scenario.Prices, seconds, stored float64, ttlDeletes int64) Charges {
 	price := func(reads, writes, deletes int64) float64 { return Price(prices, reads, writes, deletes) }
-	monthly := func(count int64) int64 { return int64(math.Round(float64(count) * month.Seconds() / seconds)) }
+	monthly := func(count int64) int64 { return int64(math.Round(float64(count) * MonthLength.Seconds() / seconds)) }
 	m := Month{Reads: monthly(u.reads), Writes: monthly(u.writes), Deletes: monthly(u.deletes), TTLDeletes: monthly(max(u.expiring, 0))}
-	m.StorageGiB, m.StorageUSD = round(stored/bytesPerGiB), round(stored/bytesPerGiB*prices.Storage)
+	m.StorageGiB, m.StorageUSD = round(stored/bytesPerGiB), StoragePrice(prices, stored)
 	m.USD = round(price(m.Reads, m.Writes, m.Deletes+m.TTLDeletes) + m.StorageUSD)
 	return Charges{u.reads, u.writes, u.deletes + ttlDeletes, price(u.reads, u.writes, u.deletes+ttlDeletes), m}
 }
@@ -118,6 +120,11 @@ func (u usage) charges(prices scenario.Prices, seconds, stored float64, ttlDelet
 // Price is what the operations cost, in dollars.
 func Price(prices scenario.Prices, reads, writes, deletes int64) float64 {
 	return round((float64(reads)*prices.Reads + float64(writes)*prices.Writes + float64(deletes)*prices.Deletes) / operationsPerPrice)
+}
+
+// StoragePrice is what it costs to keep the bytes for a month, in dollars.
+func StoragePrice(prices scenario.Prices, bytes float64) float64 {
+	return round(bytes / bytesPerGiB * prices.Storage)
 }
 
 // round drops the noise of binary arithmetic.

@@ -42,7 +42,7 @@ func (s *storage) add(write *trace.Write) {
 
 // meanBytes is the average size over a month, from a run of the given seconds.
 func (s *storage) meanBytes(seconds float64) float64 {
-	standing, monthsTrend := max(s.standing, 0), s.trend*month.Seconds()/seconds
+	standing, monthsTrend := max(s.standing, 0), s.trend*MonthLength.Seconds()/seconds
 	lasting := standing + monthsTrend/2
 	if standing+monthsTrend < 0 { // it empties, and stays empty
 		lasting = standing / 2 * standing / -monthsTrend

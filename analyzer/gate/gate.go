@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/firedrill/firedrill/analyzer/record"
+	"github.com/firedrill/firedrill/analyzer/words"
 	"github.com/firedrill/firedrill/target/input"
 )
 
@@ -87,22 +88,59 @@ func (g *Gate) resolve(name string, flows, listeners []string) error {
 
 // Judge evaluates the gate. One whose metric has no data fails.
 func (g Gate) Judge(summary *record.Summary) record.Gate {
-	result := record.Gate{Expr: g.expr, Value: g.metric.read(summary, g.subject)}
-	if result.Value != nil {
+	result := record.Gate{Expr: g.expr}
+	// Without pace a run's times are the test machine's, and would pass any gate.
+	if summary.Paced || g.metric.unit != latency && g.metric.unit != perSec && g.name != "billing.month.usd" {
+		result.Value = g.metric.read(summary, g.subject)
+	}
+	if result.Value != nil && g.dropped(summary) == 0 {
 		less, equal := *result.Value < g.threshold, *result.Value == g.threshold
 		result.Passed = map[string]bool{"<": less, "<=": less || equal, "==": equal, "!=": !equal, ">=": !less, ">": !less && !equal}[g.operator]
 	}
 	return result
 }
 
+// dropped is the starts that a latency leaves out, and so flatters the run by, because they were never sent.
+func (g Gate) dropped(summary *record.Summary) int64 {
+	if g.metric.unit != latency {
+		return 0
+	}
+	return statsOf(summary, g.subject).Dropped
+}
+
+func parseFor(summary *record.Summary, expr string) (Gate, error) {
+	return Parse(expr, slices.Sorted(maps.Keys(summary.Flows)), slices.Sorted(maps.Keys(summary.Listeners)))
+}
+
+// JudgeAll reads and judges gates on a finished run. One that is given twice is judged once.
+func JudgeAll(summary *record.Summary, exprs []string) ([]record.Gate, error) {
+	judged := []record.Gate{}
+	for _, expr := range exprs {
+		gate, err := parseFor(summary, expr)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(judged, func(g record.Gate) bool { return g.Expr == gate.expr }) {
+			judged = append(judged, gate.Judge(summary))
+		}
+	}
+	return judged, nil
+}
+
 // OnCapacity reports whether the gate is about the answer of a capacity search, and so cannot hold in any one of its probes.
 func (g Gate) OnCapacity() bool { return g.name == "capacity" }
 
+// NoData is the ValueText of a gate whose metric the run lacks.
+const NoData = "no data"
+
 // ValueText writes the value of a judged gate with its unit.
 func ValueText(summary *record.Summary, judged record.Gate) string {
-	gate, err := Parse(judged.Expr, slices.Collect(maps.Keys(summary.Flows)), slices.Collect(maps.Keys(summary.Listeners)))
+	gate, err := parseFor(summary, judged.Expr)
 	if judged.Value == nil || err != nil {
-		return "no data"
+		return NoData
+	}
+	if dropped := gate.dropped(summary); dropped > 0 {
+		return gate.metric.unit.text(*judged.Value) + ", but for " + words.Plural(dropped, "dropped start")
 	}
 	return gate.metric.unit.text(*judged.Value)
 }

@@ -13,6 +13,7 @@ import (
 var (
 	flows   = []string{"check-out", "v1.2", "idle"}
 	summary = &record.Summary{
+		Paced:     true,
 		Duration:  10,
 		Total:     record.Stats{OK: 500, ErrorRate: new(0.007), Errors: map[string]int64{"ABORTED": 3}, Latency: record.Latency{P99: new(250.0)}},
 		Flows:     map[string]record.Stats{"check-out": {Latency: record.Latency{P99: new(1500.0)}}, "v1.2": {Failed: 2}, "idle": {}},

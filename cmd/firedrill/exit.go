@@ -1,6 +1,13 @@
 package main
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+
+	"github.com/firedrill/firedrill/analyzer/record"
+	"github.com/firedrill/firedrill/analyzer/words"
+	"github.com/firedrill/firedrill/dashboards/verdict"
+)
 
 // The exit codes, which CI jobs depend on.
 const (
@@ -31,4 +38,15 @@ func exitCode(err error) int {
 		return exitBadInput
 	}
 	return exitOK
+}
+
+// judged is how a command that has made or read a run ends.
+func judged(s *record.Summary) error {
+	if reason := verdict.Unsound(s); reason != "" {
+		return broken(errors.New(reason))
+	}
+	if failed := s.FailedGates(); failed > 0 {
+		return exitError{exitGateFailed, fmt.Errorf("%s failed", words.Plural(failed, "gate"))}
+	}
+	return nil
 }

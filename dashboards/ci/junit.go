@@ -2,8 +2,10 @@ package ci
 
 import (
 	"encoding/xml"
+	"strings"
 
 	"github.com/firedrill/firedrill/analyzer/record"
+	"github.com/firedrill/firedrill/analyzer/rules"
 	"github.com/firedrill/firedrill/dashboards/verdict"
 )
 
@@ -37,22 +39,27 @@ type problem struct {
 // case for the run itself, which is in error if it broke, and one for each gate.
 func JUnit(s *record.Summary) []byte {
 	v := verdict.Of(s)
-	detail := v.Word + ". " + v.Sentence
-	for _, f := range s.Findings[:min(len(s.Findings), maxFindings)] {
-		detail += "\n\n" + verdict.Title(f) + "\n" + f.Message + "\nFix: " + f.Fix
-	}
+	detail := strings.TrimSpace(v.Word + ". " + v.Sentence + "\n\n" + findingsText(verdict.Findings(s)))
 	cases := []testCase{{Name: "the run is complete", Output: detail}}
 	if reason := verdict.Unsound(s); reason != "" {
 		cases[0].Error = &problem{Message: reason}
 	}
 	for _, g := range verdict.Gates(s) {
-		c := testCase{Name: g.Expr, Output: "was " + g.Value}
+		c := testCase{Name: g.Expr, Output: g.Was()}
 		if !g.Passed {
-			c.Failure = &problem{g.Expr + " failed: was " + g.Value, detail}
+			c.Failure = &problem{g.Expr + " failed: " + g.Was(), detail}
 		}
 		cases = append(cases, c)
 	}
 	return encodeSuite(s.Name, cases)
+}
+
+func findingsText(findings []rules.Finding) string {
+	var texts []string
+	for _, f := range findings[:min(len(findings), maxFindings)] {
+		texts = append(texts, verdict.Title(f)+"\n"+f.Message+"\nFix: "+f.Fix)
+	}
+	return strings.Join(texts, "\n\n")
 }
 
 func encodeSuite(name string, cases []testCase) []byte {

@@ -2,6 +2,7 @@ package ci
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/firedrill/firedrill/analyzer/record"
 	"github.com/firedrill/firedrill/analyzer/rules"
@@ -17,43 +18,59 @@ var marks = map[verdict.Level]string{verdict.Good: "✅", verdict.Caution: "⚠�
 // Markdown returns the verdict on a run, its gates, its findings with their fixes, and its figures.
 func Markdown(s *record.Summary) []byte {
 	var p page
-	v := verdict.Of(s)
-	p.block("## %s %s: %s", marks[v.Level], text(words.Short(s.Name)), v.Word)
-	p.block("%s", text(v.Sentence))
-	p.block("<sub>firedrill: %s</sub>", text(verdict.Setting(s)))
-	p.list(verdict.Notes(s))
-
-	if gates := verdict.Gates(s); len(gates) > 0 {
-		table := verdict.Table{{"outcome", "gate", "was"}}
-		for _, g := range gates {
-			table = append(table, []string{outcome(g.Passed), g.Expr, g.Value})
+	p.heading(s.Name, verdict.Of(s), verdict.Setting(s), verdict.Notes(s))
+	p.gates(s)
+	for _, step := range verdict.Steps(s) {
+		p.block("#### %s\n\n%s", text(step.Title), text(step.Effect))
+		p.list(step.Application)
+		if len(step.Indexes) > 0 {
+			p.block("%s", fenced("diff", strings.Join(step.Indexes, "\n")))
 		}
-		p.table(table, 2)
 	}
-	p.findings(s.Findings)
+	p.findings(verdict.Findings(s))
 	for _, table := range verdict.Tables(s, maxRows) {
-		p.table(table, 1)
+		p.table(table, table.TextColumns())
 	}
 	failures := verdict.Failures(s)
 	p.list(failures[:min(len(failures), maxRows)])
-	if work := verdict.Work(s); work != "" {
-		p.block("%s", text(work))
-	}
+	p.block("%s", text(verdict.Work(s)))
 	return p.bytes()
 }
 
-func outcome(passed bool) string {
-	if passed {
-		return marks[verdict.Good] + " pass"
+// GatesMarkdown returns only the outcome of a run's gates.
+func GatesMarkdown(s *record.Summary) []byte {
+	var p page
+	p.heading(s.Name, verdict.OfGates(s), verdict.Setting(s), verdict.Notes(s))
+	p.gates(s)
+	return p.bytes()
+}
+
+func (p *page) heading(subject string, v verdict.Verdict, setting string, notes []string) {
+	p.block("## %s %s: %s", marks[v.Level], text(words.Short(subject)), v.Word)
+	p.block("%s", text(v.Sentence))
+	p.block("<sub>firedrill: %s</sub>", text(setting))
+	p.list(notes)
+}
+
+func (p *page) gates(s *record.Summary) {
+	table := verdict.Table{{"outcome", "gate", "was"}}
+	for _, g := range verdict.Gates(s) {
+		outcome := marks[verdict.Bad] + " FAIL"
+		if g.Passed {
+			outcome = marks[verdict.Good] + " pass"
+		}
+		table = append(table, []string{outcome, g.Expr, g.Value})
 	}
-	return marks[verdict.Bad] + " FAIL"
+	if len(table) > 1 {
+		p.table(table, 2)
+	}
 }
 
 func (p *page) findings(findings []rules.Finding) {
 	for _, f := range findings[:min(len(findings), maxFindings)] {
 		body := fmt.Sprintf("%s\n\n**Fix:** %s", text(f.Message), text(f.Advice()))
 		if f.Snippet() != "" {
-			body += "\n\n" + fenced(f.Snippet())
+			body += "\n\n" + fenced("text", f.Snippet())
 		}
 		if f.Severity != rules.Error {
 			body = "<details><summary>Why, and the fix</summary>\n\n" + body + "\n\n</details>"

@@ -70,12 +70,12 @@ func (p *page) table(table verdict.Table, textColumns int) {
 }
 
 // fenced returns text as a code block, whose fence is longer than any within.
-func fenced(plain string) string {
+func fenced(language, plain string) string {
 	fence := "```"
 	for strings.Contains(plain, fence) {
 		fence += "`"
 	}
-	return fence + "\n" + terminal.CleanLines(strings.TrimRight(plain, "\n")) + "\n" + fence
+	return fence + language + "\n" + terminal.CleanLines(strings.TrimRight(plain, "\n")) + "\n" + fence
 }
 
 func (p *page) bytes() []byte { return bytes.TrimSuffix(p.Bytes(), []byte("\n")) }

@@ -22,25 +22,24 @@ var (
 
 // Summary prints the verdict on a run, then its causes and their fixes, then its figures.
 func Summary(out io.Writer, s *record.Summary, reportPath string) error {
-	p, v := newPage(out), verdict.Of(s)
-	p.paragraph("", levelStyles[v.Level].Render(v.Word+".")+" "+v.Sentence)
-	p.line("%s", faint.Render(Clean(s.Name+": "+verdict.Setting(s))))
-	for _, note := range verdict.Notes(s) {
-		p.paragraph("", Clean(note))
+	p := newPage(out)
+	p.heading(verdict.Of(s), s.Name+": "+verdict.Setting(s), verdict.Notes(s))
+	steps, findings := verdict.Steps(s), verdict.Findings(s)
+	for _, step := range steps {
+		p.step(step)
 	}
-
-	for _, f := range s.Findings[:min(len(s.Findings), maxFindings)] {
+	if len(steps) > 0 && len(findings) > 0 {
+		p.line("\n%s", bold.Render("What remains:"))
+	}
+	for _, f := range findings[:min(len(findings), maxFindings)] {
 		// Beside worse findings, a note is kept short.
-		p.finding(f, f.Severity != rules.Note || s.Findings[0].Severity == rules.Note)
+		p.finding(f, f.Severity != rules.Note || findings[0].Severity == rules.Note)
 	}
-	if more := len(s.Findings) - maxFindings; more > 0 {
+	if more := len(findings) - maxFindings; more > 0 {
 		p.line("\nThe report has %s.", words.Plural(more, "more finding"))
 	}
 
-	for _, table := range verdict.Tables(s, maxRows) {
-		p.line("")
-		p.table(table, 1, true)
-	}
+	p.tables(verdict.Tables(s, maxRows))
 	p.line("")
 	failures := verdict.Failures(s)
 	for _, line := range failures[:min(len(failures), maxFailures)] {
@@ -48,6 +47,48 @@ func Summary(out io.Writer, s *record.Summary, reportPath string) error {
 	}
 	p.paragraph("", verdict.Work(s))
 
+	p.gates(s)
+	if reportPath != "" {
+		p.line("\nReport: %s", Clean(reportPath))
+	}
+	return p.flush()
+}
+
+// Gates prints only the outcome of a run's gates.
+func Gates(out io.Writer, s *record.Summary) error {
+	p := newPage(out)
+	p.heading(verdict.OfGates(s), s.Name+": "+verdict.Setting(s), verdict.Notes(s))
+	p.gates(s)
+	return p.flush()
+}
+
+func (p *page) step(step verdict.Step) {
+	p.line("\n%s", bold.Render(Clean(step.Title)))
+	p.paragraph("  ", Clean(step.Effect))
+	if len(step.Application) > 0 {
+		p.paragraph("  ", bold.Render("In the application:")+" "+Clean(strings.Join(step.Application, " ")))
+	}
+	for _, line := range step.Indexes {
+		p.line("    %s", cyan.Render(Clean(line)))
+	}
+}
+
+func (p *page) heading(v verdict.Verdict, setting string, notes []string) {
+	p.paragraph("", levelStyles[v.Level].Render(v.Word+".")+" "+Clean(v.Sentence))
+	p.line("%s", faint.Render(Clean(setting)))
+	for _, note := range notes {
+		p.paragraph("", Clean(note))
+	}
+}
+
+func (p *page) tables(tables []verdict.Table) {
+	for _, table := range tables {
+		p.line("")
+		p.table(table, table.TextColumns(), true)
+	}
+}
+
+func (p *page) gates(s *record.Summary) {
 	if len(s.Gates) > 0 {
 		p.line("")
 	}
@@ -56,12 +97,8 @@ func Summary(out io.Writer, s *record.Summary, reportPath string) error {
 		if g.Passed {
 			outcome = green.Render("pass")
 		}
-		p.line("%s  %s %s", outcome, Clean(g.Expr), faint.Render("(was "+g.Value+")"))
+		p.line("%s  %s %s", outcome, Clean(g.Expr), faint.Render("("+g.Was()+")"))
 	}
-	if reportPath != "" {
-		p.line("\nReport: %s", Clean(reportPath))
-	}
-	return p.flush()
 }
 
 func (p *page) finding(f rules.Finding, withFix bool) {

@@ -10,8 +10,18 @@ import (
 	"github.com/firedrill/firedrill/analyzer/words"
 )
 
-// Table is a header and some rows. The first column is text, and the others are figures.
+// Table is a header and some rows. The first TextColumns are text, and the others are figures.
 type Table [][]string
+
+// TextColumns is how many of the columns align to the left.
+func (t Table) TextColumns() int {
+	if t[0][1] == limitColumn {
+		return 2
+	}
+	return 1
+}
+
+const limitColumn = "limit"
 
 // Tables returns a run's figures, with up to most rows in each table. A test
 // suite's latencies and monthly bill mean nothing, so it gets what it touched instead.
@@ -19,6 +29,9 @@ func Tables(s *record.Summary, most int) []Table {
 	tables := []Table{flowTable(s, most), listenerTable(s, most)}
 	if !s.Paced {
 		tables = nil
+	}
+	if s.Capacity != nil {
+		tables = []Table{ceilingTable(s.Capacity, most)}
 	}
 	if s.Source == record.Recorded {
 		tables = append(tables, touchedTables(s, most)...)
@@ -38,12 +51,16 @@ func latencyCells(l record.Latency) []string {
 
 // flowTable keeps the flows with most failures, if some must be left out.
 func flowTable(s *record.Summary, most int) Table {
-	table := Table{{"flow", "starts", "failed", "p50", "p90", "p99", "max", "reads", "writes", "deletes", "a month"}}
+	table := Table{{"flow", unit(s) + "s", "failed", "p50", "p90", "p99", "max", "reads", "writes", "deletes", "a month"}}
 	add := func(name string, stats record.Stats, bill billing.Charges) {
-		table = append(table, slices.Concat([]string{name, words.Count(stats.Scheduled), words.Count(stats.Failed)}, latencyCells(stats.Latency),
+		table = append(table, slices.Concat([]string{name, words.Count(stats.Scheduled), words.Count(stats.Failed + stats.Dropped)}, latencyCells(stats.Latency),
 			[]string{words.Count(bill.Reads), words.Count(bill.Writes), words.Count(bill.Deletes), words.Dollars(bill.Month.USD)}))
 	}
 	names := slices.Sorted(maps.Keys(s.Flows))
+	if s.Source == record.Recorded { // its flows are kinds of request, which it need not all have
+		table[0][0] = "kind"
+		names = slices.DeleteFunc(names, func(name string) bool { return s.Flows[name].Scheduled == 0 })
+	}
 	if len(names) > most {
 		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(s.Flows[b].Failed, s.Flows[a].Failed) })
 	}
@@ -62,9 +79,13 @@ func listenerTable(s *record.Summary, most int) Table {
 	table := Table{{"listener", "notifications", "polls", "p50", "p90", "p99", "max", "reads", "a month"}}
 	for _, name := range slices.Sorted(maps.Keys(s.Listeners)) {
 		l, bill := s.Listeners[name], s.Billing.Flows[name]
-		table = append(table, slices.Concat([]string{name, words.Count(l.Notifications), words.Count(l.Polls)}, latencyCells(l.Latency), []string{words.Count(bill.Reads), words.Dollars(bill.Month.USD)}))
+		if s.Source == record.Recorded && l.Notifications+l.Polls == 0 {
+			continue
+		}
+		table = append(table, slices.Concat([]string{name, words.Count(l.Notifications), words.Count(l.Polls)}, latencyCells(l.Latency),
+			[]string{words.Count(bill.Reads), words.Dollars(bill.Month.USD)}))
 	}
-	return table.cut(most)
+	return table.cut(most, "the report")
 }
 
 func touchedTables(s *record.Summary, most int) []Table {
@@ -76,14 +97,14 @@ func touchedTables(s *record.Summary, most int) []Table {
 		}
 		collections = append(collections, []string{id, words.Count(c.Writes), words.Count(c.Lookups), words.Count(total)})
 	}
-	return []Table{collections.cut(most), queries.cut(most)}
+	return []Table{collections.cut(most, "the report"), queries.cut(most, "the report")}
 }
 
-func (t Table) cut(most int) Table {
+func (t Table) cut(most int, whereAll string) Table {
 	if len(t)-1 <= most {
 		return t
 	}
 	last := make([]string, len(t[0]))
-	last[0] = "and " + words.Count(len(t)-1-most) + " more in the report"
+	last[0] = "and " + words.Count(len(t)-1-most) + " more in " + whereAll
 	return append(t[:most+1], last)
 }

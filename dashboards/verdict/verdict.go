@@ -6,15 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/dustin/go-humanize"
-
-	"github.com/firedrill/firedrill/analyzer/gate"
 	"github.com/firedrill/firedrill/analyzer/record"
 	"github.com/firedrill/firedrill/analyzer/rules"
 	"github.com/firedrill/firedrill/analyzer/words"
-	"github.com/firedrill/firedrill/target/model"
 )
 
 // Level is how a run went.
@@ -43,7 +38,10 @@ func Of(s *record.Summary) Verdict {
 			v.Level, v.Word = Bad, "Fails its gates"
 		}
 	}
-	if s.DrainedUntil > 0 {
+	if s.Load != nil && s.Load.Invalid != "" && !s.Interrupted {
+		v.Level, v.Word, v.Sentence = Bad, "Invalid", "The figures do not measure the database. "+v.Sentence
+	}
+	if s.DrainedUntil > 0 && s.Capacity == nil {
 		v.Sentence += fmt.Sprintf(" Its work went on until %s, which the charts do not show; lengthen the run to see it.", words.Time(s.DrainedUntil.Duration()))
 	}
 	if s.Interrupted {
@@ -56,6 +54,9 @@ func Of(s *record.Summary) Verdict {
 }
 
 func outcome(s *record.Summary) Verdict {
+	if s.Capacity != nil {
+		return ofCapacity(s.Capacity)
+	}
 	if !s.Paced {
 		return unpaced(s)
 	}
@@ -65,11 +66,14 @@ func outcome(s *record.Summary) Verdict {
 			peak = max(peak, rateAt(s, i))
 		}
 	}
-	held := fmt.Sprintf("No start failed, at up to %s a second", words.Number(peak))
+	held := fmt.Sprintf("No %s failed, at up to %s a second", unit(s), words.Number(peak))
+	if s.Source == record.Recorded && s.Total.Failed > 0 && !overloaded(s.Total) {
+		held = fmt.Sprintf("No request failed for load, at up to %s a second", words.Number(peak))
+	}
 	switch errors, warnings := s.Count(rules.Error), s.Count(rules.Warning); {
 	case s.Total.Scheduled == 0:
-		return Verdict{Caution, "No data", "No start was due in the measured time."}
-	case s.Total.Failed > 0:
+		return Verdict{Caution, "No data", "There was no " + unit(s) + " in the measured time."}
+	case s.Total.Dropped > 0, overloaded(s.Total), s.Total.Failed > 0 && s.Source != record.Recorded:
 		return Verdict{Bad, "Breaks", failures(s)}
 	case errors > 0:
 		return Verdict{Bad, "At risk", fmt.Sprintf("%s, but there is trouble ahead: %s.", held, words.Plural(errors, "error"))}
@@ -80,6 +84,20 @@ func outcome(s *record.Summary) Verdict {
 	default:
 		return Verdict{Good, "Holds", held + "."}
 	}
+}
+
+// unit is what a run counts.
+func unit(s *record.Summary) string {
+	if s.Source == record.Recorded {
+		return "request"
+	}
+	return "start"
+}
+
+// overloaded tells the database's failures from those that an application causes and expects, such as NOT_FOUND.
+func overloaded(stats record.Stats) bool {
+	return slices.ContainsFunc([]string{"ABORTED", "DEADLINE_EXCEEDED", "RESOURCE_EXHAUSTED", "UNAVAILABLE", "INTERNAL"},
+		func(code string) bool { return stats.Errors[code] > 0 })
 }
 
 // unpaced judges a test suite's traffic, in which failed requests are often what was being tested.
@@ -98,7 +116,11 @@ func unpaced(s *record.Summary) Verdict {
 }
 
 func failures(s *record.Summary) string {
-	sentence := fmt.Sprintf("%s of %s failed", words.Percent(*s.Total.ErrorRate), words.Plural(s.Total.Scheduled, "start"))
+	share := float64(s.Total.Failed+s.Total.Dropped) / float64(s.Total.Scheduled)
+	sentence := fmt.Sprintf("%s of %s failed", words.Percent(share), words.Plural(s.Total.Scheduled, unit(s)))
+	if s.Total.Dropped > 0 {
+		sentence += " or were dropped"
+	}
 	first, last, recovered := -1, 0, false
 	for i, bucket := range s.Timeline {
 		if bucket.Failed > 0 && bucket.End > s.MeasureAfter {
@@ -128,29 +150,14 @@ func rateAt(s *record.Summary, bucket int) float64 {
 	return float64(s.Total.Scheduled) / float64(s.Duration-s.MeasureAfter)
 }
 
-// Setting says what kind of run it was, as in "simulated, 20m, seed 1".
-func Setting(s *record.Summary) string {
-	text := fmt.Sprintf("%s, %s, seed %d", s.Source, words.Time(s.Duration.Duration()), s.Seed)
-	if s.Source == record.Recorded {
-		text = fmt.Sprintf("recorded on the reference database, %s", words.Time(s.Duration.Duration()))
-	}
-	if s.Location == model.MultiRegion {
-		text += ", multi-region"
-	}
-	if s.Warm {
-		text += ", warm start"
-	}
-	if s.MeasureAfter > 0 {
-		text += ", measured after " + words.Time(s.MeasureAfter.Duration())
-	}
-	return text
-}
-
 // Failures returns a line for each kind of failure in each flow.
 func Failures(s *record.Summary) []string {
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(s.Flows)) {
 		stats := s.Flows[name]
+		if stats.Dropped > 0 {
+			lines = append(lines, fmt.Sprintf("%s: %s dropped unsent, and left out of the latencies", name, words.Count(stats.Dropped)))
+		}
 		for _, code := range slices.Sorted(maps.Keys(stats.Errors)) {
 			first := ""
 			if stats.Errors[code] > 1 && s.Source == record.Recorded { // a flow's failures are alike, but an application's need not be
@@ -165,40 +172,4 @@ func Failures(s *record.Summary) []string {
 		}
 	}
 	return lines
-}
-
-// Gate is a judged gate, ready to show.
-type Gate struct {
-	Expr, Value string
-	Passed      bool
-}
-
-// Gates returns a run's gates.
-func Gates(s *record.Summary) []Gate {
-	var gates []Gate
-	for _, g := range s.Gates {
-		gates = append(gates, Gate{g.Expr, gate.ValueText(s, g), g.Passed})
-	}
-	return gates
-}
-
-// Work says what the database did, and what that would cost.
-func Work(s *record.Summary) string {
-	text := fmt.Sprintf("%s and %s", words.Plural(s.Rows.DocumentWrites, "document write"), words.Plural(s.Rows.IndexWrites, "index write"))
-	if s.Rows.TombstonesSkipped > 0 {
-		text += ", with " + words.Plural(s.Rows.TombstonesSkipped, "tombstone") + " stepped over"
-	}
-	if len(s.Timeline) > 0 {
-		text += ", ending with " + words.Plural(s.Timeline[len(s.Timeline)-1].Splits, "split")
-	}
-	if !s.Paced {
-		return text + ". Rules that rest on rates were skipped: " + strings.Join(s.SkippedRules, ", ") + "."
-	}
-	month := s.Billing.Month
-	text += fmt.Sprintf(". Firestore would bill %s for the run, and %s for a month of it, including %s for %s stored",
-		words.Dollars(s.Billing.USD), words.Dollars(month.USD), words.Dollars(month.StorageUSD), humanize.IBytes(uint64(month.StorageGiB*humanize.GiByte)))
-	if month.TTLDeletes > 0 {
-		text += " and " + words.Plural(month.TTLDeletes, "TTL delete")
-	}
-	return text + "."
 }
