@@ -143,7 +143,14 @@ func (r *Result) AddFlows(ctx context.Context, s *scenario.Scenario, options Opt
 
 func flowCeiling(ctx context.Context, s *scenario.Scenario, flow *scenario.Flow, total *record.Capacity, options Options) (record.Ceiling, error) {
 	shareOf := func(of *scenario.Flow) float64 { return of.Schedule.Peak() / total.Peak * total.Rate }
-	p := newProber(ctx, s.Only(withSuppliers(s, flow)), total.Conditions, options, func(of *scenario.Flow, rate float64) float64 {
+	alone := s.Only([]*scenario.Flow{flow})
+	// A gate on another flow's latency must not stand in for the default.
+	alone.Gates = slices.DeleteFunc(slices.Clone(s.Gates), func(expr string) bool {
+		_, err := gate.Parse(expr, alone.FlowNames(), alone.ListenerNames())
+		return err != nil
+	})
+	held, _ := conditions(alone)
+	p := newProber(ctx, s.Only(withSuppliers(s, flow)), held, options, func(of *scenario.Flow, rate float64) float64 {
 		if of == flow {
 			return rate
 		}
@@ -157,7 +164,9 @@ func flowCeiling(ctx context.Context, s *scenario.Scenario, flow *scenario.Flow,
 	}
 	ceiling, err := own.find()
 	// What it did beside the others it can do alone, though a coarser search may stop short of that.
-	ceiling.Rate = max(ceiling.Rate, roundDown(shareOf(flow)))
+	if ceiling.Rate > 0 {
+		ceiling.Rate = max(ceiling.Rate, roundDown(shareOf(flow)))
+	}
 	return ceiling, err
 }
 

@@ -1,14 +1,17 @@
 package capacity
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/firedrill/firedrill/target/input"
 	"github.com/firedrill/firedrill/workloads/scenario"
 )
 
-const defaultErrors, defaultLatency = "error_rate < 0.1%", "p99 < 1s"
+const defaultErrors, defaultLatency = "error_rate < 0.1%", time.Second
 
 var (
 	onLatency  = regexp.MustCompile(`(^|\.)(mean|p50|p90|p99|max)\s*<`)
@@ -38,7 +41,27 @@ func conditions(s *scenario.Scenario) (held, ignored []string) {
 		held = append(held, defaultErrors)
 	}
 	if !hasLatency {
-		held = append(held, defaultLatency)
+		held = append(held, "p99 < "+input.FormatDuration(defaultLatency+pausesAtP99(s)))
 	}
 	return held, ignored
+}
+
+// pausesAtP99 is the time that the slowest hundredth of starts spend in pauses, which is no fault of the database's.
+func pausesAtP99(s *scenario.Scenario) time.Duration {
+	flows := slices.SortedStableFunc(slices.Values(s.Flows), func(a, b *scenario.Flow) int { return cmp.Compare(pauses(b.Steps), pauses(a.Steps)) })
+	rate := 0.0
+	for _, flow := range flows {
+		if rate += flow.Schedule.Peak(); rate >= s.Peak()/100 {
+			return pauses(flow.Steps)
+		}
+	}
+	return 0
+}
+
+func pauses(steps []*scenario.Step) time.Duration {
+	total := 0.0
+	for _, step := range steps {
+		total += float64(step.Repeat) * float64(step.Length+pauses(step.Steps))
+	}
+	return time.Duration(min(total, float64(scenario.MaxDuration)))
 }

@@ -108,6 +108,8 @@ func assumed(limit rules.Finding, seen *probe) []string {
 	switch writes := seen.run.Summary.Rows.DocumentWrites > 0; {
 	case slices.Contains(documentedRules, limit.Rule) && limit.Excess > 0:
 		return nil
+	case limit.Rule == GateRule && strings.HasPrefix(seen.broken[0].Expr, "billing."):
+		return nil
 	case limit.Rule == "sequential-index":
 		return writeCosts
 	case limit.Rule == GateRule && writes:

@@ -19,14 +19,19 @@ const (
 	// A probe that is longer by this much shows what builds up over time.
 	longerBy = 10
 	// No probe, with its warm-up, is larger than this.
-	largestProbe, largestFlowProbe = 400e6, 25e6
+	largestProbe, largestFlowProbe = 400e6, 20e6
 
-	startWork, documentWork, readWork, notificationWork, bytesPerWork = 3, 8, 3, 1, 100
+	startWork, documentWork, queryWork, readWork, notificationWork, bytesPerWork = 3, 8, 30, 3, 0.5, 400
 	// guessedWork stands for a document's until a probe has shown it.
 	guessedWork = 50
 
-	// shortest is what the rules need to see an edge.
-	shortest = evidence.Window
+	// The rules see an edge in one window, or in half of one if the traffic is heavy.
+	shortest, heavyWork = evidence.Window, 2e6
+	// A queue that grows by a thirtieth of a second each second takes this long to pass a second.
+	settling = 30 * time.Second
+
+	// A warm-up is thinned as far as leaves it this many starts a second, and to no less than one in maxStride.
+	thinnedRate, maxStride = 1000, 8
 )
 
 // probe is a run at one steady rate.
@@ -48,12 +53,13 @@ type prober struct {
 	flow   string
 
 	budget, largest float64
+	least           time.Duration // the length of the shortest probe
 	// work is that of one start, as last seen.
 	work float64
 }
 
 func newProber(ctx context.Context, s *scenario.Scenario, conditions []string, options Options, rateOf func(*scenario.Flow, float64) float64) *prober {
-	p := &prober{ctx: ctx, scenario: s, conditions: conditions, options: options, rateOf: rateOf, budget: totalBudget, largest: largestProbe}
+	p := &prober{ctx: ctx, scenario: s, conditions: conditions, options: options, rateOf: rateOf, budget: totalBudget, largest: largestProbe, least: shortest}
 	p.work = max(p.at(1, time.Second).Work(), 1) * guessedWork
 	return p
 }
@@ -62,7 +68,7 @@ func newProber(ctx context.Context, s *scenario.Scenario, conditions []string, o
 func (p *prober) at(rate float64, length time.Duration) *scenario.Scenario {
 	s := p.scenario.Steady(length, func(flow *scenario.Flow) float64 { return p.rateOf(flow, rate) })
 	s.Warm, s.MeasureAfter, s.Faults, s.Reconnects, s.Gates, s.Guesses = true, 0, nil, nil, nil, nil
-	s.Listeners = nil
+	s.Listeners, s.WarmStride = nil, warmStride(rate)
 	for _, listener := range p.scenario.Listeners {
 		established := *listener
 		established.Start, established.Over = 0, 0
@@ -73,12 +79,28 @@ func (p *prober) at(rate float64, length time.Duration) *scenario.Scenario {
 
 func (p *prober) length(rate float64) time.Duration {
 	affordable := time.Duration(min(p.budget/(rate*p.work), scenario.MaxDuration.Seconds()) * float64(time.Second))
-	return min(max(affordable.Truncate(shortest), shortest), p.scenario.Duration)
+	least := p.least
+	if rate*p.work > heavyWork {
+		least /= 2
+	}
+	return min(max(affordable.Truncate(shortest), least), p.scenario.Duration)
 }
 
-// fastest is the rate of the shortest probe that has the given work.
-func (p *prober) fastest(work float64) float64 {
-	return work / (p.work * (simulate.RehearsalLength + shortest).Seconds())
+func warmStride(rate float64) int {
+	stride := 1
+	for stride < maxStride && rate >= float64(2*stride*thinnedRate) {
+		stride *= 2
+	}
+	return stride
+}
+
+// fastest returns the highest rate, up to most, at which the shortest probe has no more than the given work.
+func (p *prober) fastest(work, most float64) float64 {
+	for rate := most; ; rate = roundDown(rate * 0.9) {
+		if rate*p.work*(simulate.RehearsalLength/time.Duration(warmStride(rate))+shortest).Seconds() <= work {
+			return rate
+		}
+	}
 }
 
 func (p *prober) probe(rate float64) (*probe, error) {
@@ -113,10 +135,13 @@ func workOf(run *record.Run) float64 {
 		work += float64(s.Billing.Flows[name].Reads * readWork)
 	}
 	for _, listener := range s.Listeners {
-		work += float64(listener.Notifications * notificationWork)
+		work += float64(listener.Notifications) * notificationWork
 	}
 	for _, c := range run.Evidence.Collections {
 		work += float64(c.Writes) * float64(c.Largest) / bytesPerWork
+		for _, q := range c.Queries {
+			work += float64(q.Count * queryWork)
+		}
 	}
 	return work
 }

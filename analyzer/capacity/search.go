@@ -14,7 +14,7 @@ const (
 	// stride is the step up or down while only one side of the answer is known.
 	stride = 4
 	// A probe of this much work is quick enough to try before the rates under it.
-	quickWork = 25e6
+	quickWork = 15e6
 	// fewestStarts in a scenario's whole duration is the lowest rate that is tried.
 	fewestStarts   = 10
 	maxPredictions = 5
@@ -73,20 +73,27 @@ func (s *search) narrow() error {
 	return nil
 }
 
-// confirm repeats the answer for longer if queries might slow down as tombstones or results build up, and searches on if they do.
+// confirm repeats the answer for longer if something may be building up, and searches on if it was:
+// tombstones or results where there are queries, and a queue just under the rate at which one broke a condition.
 func (s *search) confirm() error {
 	queries := false
 	for _, flow := range s.scenario.Flows {
 		scenario.EachStep(flow.Steps, func(step *scenario.Step) { queries = queries || step.Search != nil })
 	}
-	if s.passed == nil || !queries {
+	if queries {
+		s.budget *= longerBy
+	}
+	if s.failed != nil && len(s.failed.broken) > 0 && s.flow == "" {
+		s.least = settling
+	}
+	if s.passed == nil || s.length(s.passed.rate) < 2*s.passed.run.Summary.Duration.Duration() {
 		return nil
 	}
-	s.budget *= longerBy
-	if s.length(s.passed.rate) < 2*s.passed.run.Summary.Duration.Duration() {
-		return nil
+	longer, err := s.try(s.passed.rate)
+	if err == nil && !longer.passes() {
+		_, err = s.try(roundDown(longer.rate / s.tolerance * 1.005)) // most often it was only just too fast
 	}
-	if _, err := s.try(s.passed.rate); err != nil {
+	if err != nil {
 		return err
 	}
 	return s.narrow()
@@ -94,7 +101,7 @@ func (s *search) confirm() error {
 
 // next returns the rate to try, or 0 if the answer is known.
 func (s *search) next() float64 {
-	most := min(s.most, roundDown(s.fastest(s.largest)))
+	most := s.fastest(s.largest, s.most)
 	least := min(fewestStarts/s.scenario.Duration.Seconds(), s.scenario.Peak())
 	low, high := 0.0, math.Inf(1)
 	if s.passed != nil {
@@ -121,7 +128,7 @@ func (s *search) next() float64 {
 		return max(roundDown(high/stride), least)
 	case s.failed != nil:
 		return roundDown(math.Sqrt(low * high))
-	case low*stride*2 >= most || most <= s.fastest(quickWork):
+	case low*stride*2 >= most || most == s.fastest(quickWork, most):
 		return most
 	}
 	return roundDown(low * stride)

@@ -4,8 +4,10 @@ import (
 	"encoding/binary"
 	"math"
 	"strconv"
+	"sync"
 
 	"github.com/firedrill/firedrill/target/document"
+	"github.com/firedrill/firedrill/target/random"
 )
 
 // Const is one value, always.
@@ -71,7 +73,11 @@ func (s Text) Traits() Traits {
 func (s Text) New() Generator {
 	return func(dst []byte, c *Context) []byte {
 		length := int(s.Length.draw(&c.Random))
-		return document.End(appendRandom(document.Begin(dst, document.String), &c.Random, alphanumerics, length), len(dst))
+		out := document.Begin(dst, document.String)
+		if length > document.MaxIndexedSize {
+			return document.End(appendLong(out, &c.Random, length, appendLetters, spareLetters), len(dst))
+		}
+		return document.End(appendRandom(out, &c.Random, alphanumerics, length), len(dst))
 	}
 }
 
@@ -84,13 +90,41 @@ func (s Bytes) Traits() Traits { return scalar(document.Bytes, float64(s.Length.
 // New implements Shape.
 func (s Bytes) New() Generator {
 	return func(dst []byte, c *Context) []byte {
-		out := document.Begin(dst, document.Bytes)
-		end := len(out) + int(s.Length.draw(&c.Random))
-		for len(out) < end {
-			out = binary.LittleEndian.AppendUint64(out, c.Random.Uint64())
-		}
-		return document.End(out[:end], len(dst))
+		return document.End(appendLong(document.Begin(dst, document.Bytes), &c.Random, int(s.Length.draw(&c.Random)), appendBytes, spareBytes), len(dst))
 	}
+}
+
+func appendBytes(dst []byte, stream *random.Stream, count int) []byte {
+	end := len(dst) + count
+	for len(dst) < end {
+		dst = binary.LittleEndian.AppendUint64(dst, stream.Uint64())
+	}
+	return dst[:end]
+}
+
+func appendLetters(dst []byte, stream *random.Stream, count int) []byte {
+	return appendRandom(dst, stream, alphanumerics, count)
+}
+
+type filler func(dst []byte, stream *random.Stream, count int) []byte
+
+var spareBytes, spareLetters = spare(appendBytes), spare(appendLetters)
+
+// spare is random content as long as the longest value, made when it is first needed.
+func spare(fill filler) func() []byte {
+	return sync.OnceValue(func() []byte { return fill(nil, new(random.Stream), document.MaxDocumentSize) })
+}
+
+// appendLong draws as much as an index holds. It copies the rest from a random place in spare, which is many times faster.
+func appendLong(dst []byte, stream *random.Stream, count int, fill filler, spare func() []byte) []byte {
+	drawn := min(count, document.MaxIndexedSize)
+	dst = fill(dst, stream, drawn)
+	for left := count - drawn; left > 0; {
+		from := spare()[stream.Below(document.MaxDocumentSize):]
+		copied := min(left, len(from))
+		dst, left = append(dst, from[:copied]...), left-copied
+	}
+	return dst
 }
 
 // GeoPoint is uniform latitudes and longitudes.

@@ -53,6 +53,8 @@ type Scenario struct {
 	Reconnects []Reconnect
 	Gates      []string
 	Guesses    []Guess
+	// WarmStride, if above 1, has a warm start rehearse only one start in that many. No file sets it.
+	WarmStride int
 
 	root *input.Node
 	// The current documents that naming or filling each collection's calls for, and those that each step does.
