@@ -12,6 +12,9 @@ import (
 // sureness is the standard deviations that chance passes, in one direction, once in a hundred times.
 const sureness = 2.33
 
+// unseenTail is how many times the slowest sample a quantile is allowed to be, where the samples cannot bound it.
+const unseenTail = 3
+
 // span is where a figure may truly lie.
 type span struct{ low, high float64 }
 
@@ -35,7 +38,11 @@ func rise(before, after span, tolerance, floor float64) Change {
 func quantileSpan(h *hdrhistogram.Histogram, quantile float64) span {
 	spread := sureness * math.Sqrt(quantile*(1-quantile)/float64(h.TotalCount()))
 	at := func(q float64) float64 { return float64(h.ValueAtQuantile(100*min(max(q, 0), 1))) / 1000 }
-	return span{at(quantile - spread), at(quantile + spread)}
+	s := span{at(quantile - spread), at(quantile + spread)}
+	if quantile+spread > 1 { // too few to reach it: it may lie beyond the slowest that was seen
+		s.high *= unseenTail
+	}
+	return s
 }
 
 // errorSpans shares between two error rates the margin of a pooled two-proportion test.

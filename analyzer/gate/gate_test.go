@@ -65,3 +65,22 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestGatesThatARunCannotAnswerFail(t *testing.T) {
+	dropping, unpaced, searched := *summary, *summary, *summary
+	dropping.Total.Dropped, unpaced.Paced = 1, false
+	searched.Capacity = &record.Capacity{Ceiling: record.Ceiling{Rate: 2000}}
+	for _, c := range []struct {
+		run  *record.Summary
+		expr string
+		want bool
+	}{
+		{&dropping, "p99 < 1s", false}, {&dropping, "check-out.p99 < 2s", true},
+		{&unpaced, "p99 < 1s", false}, {&unpaced, "billing.month.usd < 5", false}, {&unpaced, "billing.reads < 1e6", true},
+		{summary, "capacity >= 0", false}, {&searched, "capacity >= 2000/s", true},
+	} {
+		if got, err := gate.JudgeAll(c.run, []string{c.expr}); err != nil || got[0].Passed != c.want {
+			t.Errorf("%s gives %+v, %v", c.expr, got, err)
+		}
+	}
+}
