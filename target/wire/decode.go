@@ -32,13 +32,13 @@ var (
 func (d Database) Fields(fields map[string]*pb.Value) (converted document.Fields, err error) {
 	encoded, err := proto.Marshal(&pb.Document{Fields: fields})
 	if err == nil {
-		_, converted, err = d.document(encoded)
+		_, converted, err = d.top().document(encoded)
 	}
 	return converted, err
 }
 
 // document converts an encoded Document.
-func (d Database) document(encoded []byte) (resource string, fields document.Fields, err error) {
+func (d Root) document(encoded []byte) (resource string, fields document.Fields, err error) {
 	for m := (message{rest: encoded}); m.next(); {
 		if m.Tag == documentName<<3|delimited {
 			resource = string(m.Bytes)
@@ -54,16 +54,16 @@ func (d Database) document(encoded []byte) (resource string, fields document.Fie
 // Value converts the operand of a filter or a transform. Its array may hold arrays, as an "in" filter's does.
 func (d Database) Value(value *pb.Value) (document.Value, error) {
 	if array := value.GetArrayValue(); array != nil {
-		return d.array(array, 0)
+		return d.top().array(array, 0)
 	}
 	encoded, err := proto.Marshal(value)
 	if err != nil {
 		return nil, err
 	}
-	return d.appendValue(nil, encoded, 0)
+	return d.top().appendValue(nil, encoded, 0)
 }
 
-func (d Database) array(array *pb.ArrayValue, depth int) (document.Value, error) {
+func (d Root) array(array *pb.ArrayValue, depth int) (document.Value, error) {
 	encoded, err := proto.Marshal(array)
 	if err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func appendEntriesOf(entries []entry, encoded []byte, number uint64) ([]entry, e
 	return slices.CompactFunc(entries, func(a, b entry) bool { return bytes.Equal(a.name, b.name) }), m.err
 }
 
-func (d Database) appendFields(dst []byte, entries []entry, depth int) (_ []byte, err error) {
+func (d Root) appendFields(dst []byte, entries []entry, depth int) (_ []byte, err error) {
 	for _, e := range entries {
 		if err := document.CheckFieldName(string(e.name)); err != nil {
 			return nil, err
@@ -114,7 +114,7 @@ func content(encoded []byte) Field {
 	return m.Field
 }
 
-func (d Database) appendValue(dst, encoded []byte, depth int) ([]byte, error) {
+func (d Root) appendValue(dst, encoded []byte, depth int) ([]byte, error) {
 	switch v := content(encoded); v.Tag {
 	case nullValue<<3 | varint:
 		return document.AppendNull(dst), nil
@@ -159,7 +159,7 @@ func appendGeoPoint(dst, encoded []byte) ([]byte, error) {
 }
 
 // appendArray allows arrays inside it only at depth 0, where it is a list of operands.
-func (d Database) appendArray(dst, encoded []byte, depth int) (out []byte, err error) {
+func (d Root) appendArray(dst, encoded []byte, depth int) (out []byte, err error) {
 	if depth > document.MaxNesting {
 		return nil, errTooDeep
 	}
@@ -182,7 +182,7 @@ func (d Database) appendArray(dst, encoded []byte, depth int) (out []byte, err e
 	return document.End(out, len(dst)), m.err
 }
 
-func (d Database) appendMap(dst, encoded []byte, depth int) ([]byte, error) {
+func (d Root) appendMap(dst, encoded []byte, depth int) ([]byte, error) {
 	entries, err := appendEntriesOf(make([]entry, 0, 8), encoded, mapFields)
 	switch {
 	case err != nil:
@@ -222,12 +222,13 @@ const lowestID = "/__id-9223372036854775808__"
 
 // reference keeps one to another database whole. It then has an odd number of
 // segments, which no name within a database has.
-func (d Database) reference(resource string) (document.Name, error) {
+func (d Root) reference(resource string) (document.Name, error) {
 	database, path, err := Split(resource)
 	if err != nil || path == "" || !utf8.ValidString(resource) || strings.Count(path, "/")%2 == 0 || slices.Contains(strings.Split(path, "/"), "") {
 		return nil, fmt.Errorf("%q is not the name of a document", resource)
 	}
-	if database != d {
+	path, inside := strings.CutPrefix(path, d.path)
+	if database != d.Database || !inside {
 		return document.NameOf(resource), nil
 	}
 	if collection, bounded := strings.CutSuffix(path, lowestID); bounded {

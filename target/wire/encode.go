@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"strings"
@@ -29,12 +30,14 @@ const (
 // only once the message has been through Settle or the network.
 func (d Database) NewDocument(name document.Name, fields document.Fields) *pb.Document {
 	message := &pb.Document{Name: d.Resource(name)}
-	message.ProtoReflect().SetUnknown(d.appendEntries(make([]byte, 0, len(fields)+len(fields)/8), documentFields, fields))
+	message.ProtoReflect().SetUnknown(d.top().appendEntries(make([]byte, 0, len(fields)+len(fields)/8), documentFields, fields))
 	return message
 }
 
 // NewValue returns a value as a message. The same holds for it as for NewDocument's.
-func (d Database) NewValue(value document.Value) *pb.Value {
+func (d Database) NewValue(value document.Value) *pb.Value { return d.top().newValue(value) }
+
+func (d Root) newValue(value document.Value) *pb.Value {
 	message := &pb.Value{}
 	message.ProtoReflect().SetUnknown(d.appendWire(nil, value))
 	return message
@@ -77,7 +80,7 @@ func AppendDouble(dst []byte, number protowire.Number, f float64) []byte {
 	return protowire.AppendFixed64(protowire.AppendTag(dst, number, protowire.Fixed64Type), math.Float64bits(f))
 }
 
-func (d Database) appendEntries(dst []byte, number protowire.Number, fields document.Fields) []byte {
+func (d Root) appendEntries(dst []byte, number protowire.Number, fields document.Fields) []byte {
 	for len(fields) > 0 {
 		var name []byte
 		var value document.Value
@@ -89,7 +92,7 @@ func (d Database) appendEntries(dst []byte, number protowire.Number, fields docu
 	return dst
 }
 
-func (d Database) appendWire(dst []byte, value document.Value) []byte {
+func (d Root) appendWire(dst []byte, value document.Value) []byte {
 	switch value.Kind() {
 	case document.Bool:
 		return AppendInt(dst, booleanValue, int64(protowire.EncodeBool(value.Bool())))
@@ -105,7 +108,7 @@ func (d Database) appendWire(dst []byte, value document.Value) []byte {
 	case document.Bytes:
 		return AppendBytes(dst, bytesValue, value.Bytes())
 	case document.Reference:
-		return AppendBytes(dst, referenceValue, d.Referent(value.Bytes()))
+		return d.appendReference(dst, value.Bytes())
 	case document.GeoPoint:
 		latitude, longitude := value.GeoPoint()
 		return AppendMessage(dst, geoPointValue, func(dst []byte) []byte { return AppendDouble(AppendDouble(dst, 1, latitude), 2, longitude) })
@@ -121,6 +124,13 @@ func (d Database) appendWire(dst []byte, value document.Value) []byte {
 	default:
 		return AppendInt(dst, nullValue, 0)
 	}
+}
+
+func (d Root) appendReference(dst []byte, name document.Name) []byte {
+	if bytes.Count(name, []byte{0})%2 != 0 {
+		return AppendBytes(dst, referenceValue, d.Referent(name))
+	}
+	return d.appendName(dst, referenceValue, name)
 }
 
 // Referent returns the full name of what a reference in d points to.

@@ -85,7 +85,7 @@ func checkTransforms(transforms []document.Edit) error {
 }
 
 func (d Database) update(write *target.Write, encoded []byte, mask *pb.DocumentMask) (resource string, err error) {
-	resource, fields, err := d.document(encoded)
+	resource, fields, err := d.top().document(encoded)
 	if write.Fields = fields; err != nil || mask == nil {
 		return resource, err
 	}
@@ -121,11 +121,11 @@ func (d Database) transform(t *pb.DocumentTransform_FieldTransform) (edit docume
 		return edit, err
 	case *pb.DocumentTransform_FieldTransform_AppendMissingElements:
 		edit.Action = document.ArrayUnion
-		edit.Operand, err = d.array(kind.AppendMissingElements, len(edit.Path))
+		edit.Operand, err = d.top().array(kind.AppendMissingElements, len(edit.Path))
 		return edit, err
 	case *pb.DocumentTransform_FieldTransform_RemoveAllFromArray:
 		edit.Action = document.ArrayRemove
-		edit.Operand, err = d.array(kind.RemoveAllFromArray, len(edit.Path))
+		edit.Operand, err = d.top().array(kind.RemoveAllFromArray, len(edit.Path))
 		return edit, err
 	case *pb.DocumentTransform_FieldTransform_Increment:
 		edit.Action, number = document.Increment, kind.Increment

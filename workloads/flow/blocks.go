@@ -10,6 +10,9 @@ import (
 // As in the SDKs' bulk writers.
 const bulkGroup, bulkAttempts = 20, 10
 
+// busyWait is how long a bulk writer holds back when too much is in flight.
+const busyWait = 10 * time.Millisecond
+
 func (s *strand) newChild(steps []*step, in *transaction) *strand {
 	child := take(&s.start.workload.idleStrands)
 	if child == nil {
@@ -79,12 +82,18 @@ func (s *strand) awaitThrottle(now time.Duration) {
 		step.throttling, step.throttleBegan, step.freeAt = true, now, now
 	}
 	at, writes := max(now, step.freeAt), min(bulkGroup, step.steps[s.bulkStep].Repeat-s.bulkRound)
-	step.freeAt = at + time.Duration(float64(writes)/step.Ramp.At(at-step.throttleBegan)*float64(time.Second))
+	rate := step.Ramp.At(at-step.throttleBegan) / float64(1+s.start.context.Turn.Skip) // shards share it too
+	step.freeAt = at + time.Duration(float64(writes)/rate*float64(time.Second))
 	s.resume(at, bulkWriting)
 }
 
 // writeBulk sends a group of writes, each to succeed or fail alone.
 func (s *strand) writeBulk(now time.Duration) {
+	if busy := s.start.workload.live.Busy; busy != nil && busy() {
+		s.steps[0].freeAt = max(s.steps[0].freeAt, now+busyWait)
+		s.awaitThrottle(now)
+		return
+	}
 	steps := s.steps[0].steps
 	for end := min(s.bulkRound+bulkGroup, steps[s.bulkStep].Repeat); s.bulkRound < end; s.bulkRound++ {
 		child := s.newRound(s.bulkStep, s.bulkRound)

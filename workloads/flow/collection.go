@@ -25,6 +25,9 @@ type collection struct {
 	// populations is keyed by the name of the collection, which includes its
 	// parent's. It stays empty unless something picks from it.
 	populations map[string]*population
+
+	// Of real load: the documents created, and the numbers given to starts and beyond them.
+	created, allotted, spares int64
 }
 
 // picker is a way of choosing a document. An ordered pick's progress is kept by its address.

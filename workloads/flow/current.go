@@ -2,6 +2,7 @@ package flow
 
 import (
 	"slices"
+	"time"
 
 	"github.com/firedrill/firedrill/target/document"
 	"github.com/firedrill/firedrill/target/random"
@@ -15,6 +16,7 @@ type scope struct {
 	random   random.Stream
 	context  generate.Context
 	current  []currentDocument
+	allotted []allotment
 }
 
 type currentDocument struct {
@@ -30,6 +32,8 @@ func (s *scope) init(workload *Workload) {
 func (s *scope) reset(stream random.Stream) {
 	s.random, s.current = stream, s.current[:0]
 }
+
+func (s *scope) setTime(now time.Duration) { s.context.Now = now + s.workload.live.sinceEpoch }
 
 // document returns the current document, and draws it if this is its first use.
 // A name is valid only until the next one is chosen in its collection.
@@ -49,7 +53,7 @@ func (s *scope) choose(c *collection, by *picker, stream random.Stream) document
 	name := s.appendHome(s.workload.takeBuffer(), c)
 	var picked string
 	if by.kind < scenario.New {
-		picked = c.populations[string(name)].pick(by, &stream)
+		picked = c.populations[string(name)].pick(by, &stream, s.context.Turn)
 	}
 	if picked != "" {
 		name = append(name[:0], picked...)
@@ -62,14 +66,15 @@ func (s *scope) choose(c *collection, by *picker, stream random.Stream) document
 }
 
 func (s *scope) appendID(name document.Name, c *collection, by *picker, stream random.Stream) document.Name {
-	generator := c.id
+	generator, outer, turn := c.id, s.context.Random, s.context.Turn
 	if by.kind == scenario.ByID {
 		generator = by.id
+	} else if s.workload.live.numbering {
+		s.context.Turn = s.nextNumber(c)
 	}
-	outer := s.context.Random
 	s.context.Random = stream
 	id := generate.AppendText(s.workload.takeBuffer(), generator, &s.context)
-	s.context.Random = outer
+	s.context.Random, s.context.Turn = outer, turn
 	name = name.Append(id)
 	s.workload.returnBuffer(id)
 	return name

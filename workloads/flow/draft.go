@@ -83,6 +83,7 @@ func (d *draft) noteApplied(w *Workload, r *target.Response) {
 		switch row := &r.Writes[i].Rows[0]; {
 		case row.Change == keyspace.Insert && c.Picked:
 			c.added(string(d.Writes[i].Name))
+			w.limitPopulation(c)
 		case row.Change == keyspace.Delete:
 			w.Deleted(row.Space, d.Writes[i].Name)
 		}

@@ -35,6 +35,9 @@ func (w *Workload) StartListeners() {
 	for kind, spec := range w.scenario.Listeners {
 		streams := random.Stream(w.scenario.Seed).Fork(random.Label("listener " + spec.Name))
 		for n := range spec.Count {
+			if !w.Owns(int64(n)) {
+				continue
+			}
 			c := &client{workload: w, kind: kind, stream: streams.Fork(uint64(n))}
 			c.Notify = c.notified
 			c.Origin = trace.Origin{Flow: len(w.flows) + kind, Distance: spec.Distance}
@@ -82,7 +85,7 @@ func (c *client) open(now time.Duration, established bool) {
 	c.aim(now)
 	c.Origin.Established = established
 	if status := w.target.Listen(now, &c.Listener); status.Code != trace.OK {
-		w.Heard(&Hearing{Listener: c.kind, Arrives: now, Status: status})
+		w.ListenerFailed(&c.Listener, now, status)
 	}
 	if lifetime := w.scenario.Listeners[c.kind].Lifetime; lifetime > 0 {
 		if established { // it is part of the way through
@@ -98,13 +101,19 @@ func (c *client) aim(now time.Duration) {
 	step, stream := c.workload.listened[c.kind], c.stream.Fork(^c.users)
 	s.init(c.workload)
 	s.reset(stream)
-	if s.context.Now, s.context.Random = now, stream; step.Verb == scenario.Get {
+	s.setTime(now)
+	if s.context.Random, s.context.Turn = stream, c.workload.live.turnAmong(c.workload.live.Shards); step.Verb == scenario.Get {
 		var d draft
 		d.add(&s, step, stream)
 		c.Gets = d.Gets
 	} else {
 		c.Query = step.queries.Make(s.appendSearched(nil, step), &s.context)
 	}
+}
+
+// ListenerFailed takes in a failure that a target finds out only after Listen has returned.
+func (w *Workload) ListenerFailed(l *target.Listener, now time.Duration, cause trace.Status) {
+	w.Heard(&Hearing{Listener: l.Origin.Flow - len(w.flows), Arrives: now, Status: cause})
 }
 
 func (c *client) notified(snapshot *target.Snapshot, arrives time.Duration) {

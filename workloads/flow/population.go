@@ -39,10 +39,7 @@ func (p *population) remove(name []byte) {
 		p.names, p.holes = p.names[:len(p.names)-1], p.holes-1
 	}
 	if p.holes > len(p.names)/2 {
-		p.names, p.holes = p.living(), 0
-		for i, name := range p.names {
-			p.positions[name] = i
-		}
+		p.compact()
 	}
 }
 
@@ -51,12 +48,12 @@ func (p *population) living() []string {
 }
 
 // pick returns a name, or "" if there is none.
-func (p *population) pick(by *picker, stream *random.Stream) string {
+func (p *population) pick(by *picker, stream *random.Stream, turn generate.Turn) string {
 	if p == nil || len(p.names) == 0 {
 		return ""
 	}
 	if by.kind == scenario.InOrder || by.kind == scenario.KeyOrder {
-		return p.walk(by)
+		return p.walk(by, turn)
 	}
 	for {
 		var at int
@@ -86,14 +83,46 @@ func (p *population) scatter(rank int) int {
 	return int(bits.Rem64(high, low, uint64(n)))
 }
 
+// share returns the documents that fall to one shard: its turns among the
+// preloaded ones, and those that it made, which no other knows of.
+func (p *population) share(turn generate.Turn) []string {
+	var names []string
+	for i, name := range p.names {
+		if name != "" && (i >= p.preloaded || int64(i)%(1+turn.Skip) == turn.Ahead) {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return p.living()
+	}
+	return names
+}
+
+// forgetOlder drops the older half of the documents that were not preloaded.
+func (p *population) forgetOlder(roundUp int) {
+	first := min(p.preloaded, len(p.names))
+	clear(p.names[first : first+(len(p.names)-first+roundUp)/2])
+	p.compact()
+}
+
+func (p *population) compact() {
+	p.names, p.holes = p.living(), 0
+	if p.positions != nil {
+		p.positions = make(map[string]int, len(p.names))
+		for i, name := range p.names {
+			p.positions[name] = i
+		}
+	}
+}
+
 // walk visits each document once, then starts again with those there are then.
-func (p *population) walk(by *picker) string {
+func (p *population) walk(by *picker, turn generate.Turn) string {
 	if p.walks == nil {
 		p.walks = map[*picker][]string{}
 	}
 	for ahead := p.walks[by]; ; ahead = ahead[1:] {
 		if len(ahead) == 0 {
-			if ahead = p.living(); by.kind == scenario.KeyOrder {
+			if ahead = p.share(turn); by.kind == scenario.KeyOrder {
 				slices.Sort(ahead)
 			}
 		}

@@ -36,6 +36,7 @@ func (w *Workload) Preload(ctx context.Context, until time.Duration, load func(t
 			}
 		}
 	}
+	w.live.numbering = w.live.Shards > 1
 	return nil
 }
 
@@ -64,7 +65,7 @@ func (p *preloader) nameAll(ctx context.Context, c *collection) {
 // documents are dealt to the parents in turn.
 func (p *preloader) name(c *collection, n int) document.Name {
 	p.reset(random.Stream(p.workload.scenario.Seed).Fork(c.label).Fork(uint64(n)))
-	p.context.Now = p.until - time.Duration(float64(c.PreloadOver)*float64(c.Preload-1-n)/float64(c.Preload))
+	p.setTime(p.until - time.Duration(float64(c.PreloadOver)*float64(c.Preload-1-n)/float64(c.Preload)))
 	if names := p.names[c]; names != nil {
 		p.enter(c, document.Name(names[n]))
 		return p.document(c)

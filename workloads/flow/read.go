@@ -141,7 +141,7 @@ func (s *strand) collectionOf(r *target.Response, result int) *collection {
 // writeResults deletes or updates a query's results, in one batch.
 func (s *strand) writeResults(r *target.Response) {
 	step, scope, d, stream := s.steps[0], &s.start.scope, s.writeDraft(), s.stream().Fork(uint64(s.paging.pages))
-	scope.context.Now = r.End
+	scope.setTime(r.End)
 	for i := range r.Documents {
 		d.addWrite(scope, step, s.collectionOf(r, i), r.Documents[i].Name, stream.Fork(uint64(i)))
 	}

@@ -25,7 +25,6 @@ func newStart(w *Workload) *start {
 }
 
 func (s *start) begin(flow int, stream random.Stream, now time.Duration) {
-	s.reset(stream)
 	s.flow, s.result.Flow, s.result.Due = s.workload.scenario.Flows[flow], flow, now
 	s.main.begin(nil, s.workload.flows[flow], stream)
 	s.main.Run(now)

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/firedrill/firedrill/target"
@@ -23,6 +24,8 @@ type step struct {
 	edits      []edit
 	queries    *scenario.QueryMaker
 	steps      []*step
+	// certain says that neither it nor any step inside it is left to chance.
+	certain bool
 	progress
 }
 
@@ -46,6 +49,7 @@ func (w *Workload) compile(sources []*scenario.Step) []*step {
 	alike := map[string]int{}
 	for _, source := range sources {
 		s := &step{Step: source, steps: w.compile(source.Steps), pick: newPicker(source.Pick)}
+		s.certain = s.Chance == 1 && !slices.ContainsFunc(s.steps, func(inner *step) bool { return !inner.certain })
 		identity := string(source.Verb)
 		if source.Collection != nil {
 			identity += " " + source.Collection.Path

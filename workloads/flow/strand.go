@@ -80,7 +80,7 @@ func (s *strand) resume(at time.Duration, next phase) {
 
 // Run implements agenda.Task.
 func (s *strand) Run(now time.Duration) {
-	s.start.context.Now = now
+	s.start.setTime(now)
 	switch s.phase {
 	case beginning:
 		s.beginStep(now)

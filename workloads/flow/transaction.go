@@ -52,7 +52,7 @@ func (t *transaction) remember(gets []target.Get, documents []target.Document) {
 
 func (s *strand) commit(now time.Duration) {
 	if s.steps[0].ReadOnly {
-		s.own.locks.Rollback(now)
+		s.start.workload.target.Rollback(now, s.own.locks, false)
 		s.own.committed()
 		s.advance(now)
 		return
@@ -84,7 +84,7 @@ func (s *strand) abandon(now time.Duration) {
 	code := s.failure.Code
 	worthRetrying := isTransient(code) || strings.Contains(s.failure.Message, "transaction has expired")
 	if s.own.locks != nil {
-		s.own.locks.Rollback(now)
+		s.start.workload.target.Rollback(now, s.own.locks, worthRetrying && !s.own.last)
 	} else {
 		worthRetrying = worthRetrying || code == trace.FailedPrecondition || code == trace.AlreadyExists
 	}

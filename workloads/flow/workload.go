@@ -24,6 +24,7 @@ type Target interface {
 	Unlisten(now time.Duration, listener *target.Listener)
 	Begin(now time.Duration, retries *target.Transaction) *target.Transaction
 	BeginReadOnly(now time.Duration, stale bool, readTime time.Duration) *target.Transaction
+	Rollback(now time.Duration, transaction *target.Transaction, willRetry bool)
 }
 
 // Result is how one start of a flow ended.
@@ -52,6 +53,7 @@ type Workload struct {
 	hearing     Hearing
 	streams     []random.Stream
 
+	live        live
 	rehearsing  bool
 	idle        []*start
 	idleStrands []*strand
@@ -87,7 +89,12 @@ func (w *Workload) Start(flow int, number int64, now time.Duration) {
 	if s == nil {
 		s = newStart(w)
 	}
-	s.begin(flow, w.streams[flow].Fork(uint64(number)), now)
+	stream := w.streams[flow].Fork(uint64(number))
+	s.reset(stream)
+	if w.live.Shards > 1 {
+		s.context.Turn, s.allotted = w.live.turns[flow], w.allot(s.allotted[:0], flow, stream)
+	}
+	s.begin(flow, stream, now)
 }
 
 // Rehearse makes flows skip their pauses, so that every step is reached soon.

@@ -62,7 +62,7 @@ func Run(ctx context.Context, s *scenario.Scenario, memory uint64, observer Obse
 		Agenda: &sim.agenda, Observe: sim.observe,
 	})
 	discardUnvisited(sim.db, s)
-	sim.workload = flow.New(s, sim.db, &sim.agenda)
+	sim.workload = flow.New(s, database{sim.db}, &sim.agenda)
 
 	var queried []*keyspace.Space
 	for _, q := range sim.workload.SampleQueries() {
@@ -93,6 +93,11 @@ func Run(ctx context.Context, s *scenario.Scenario, memory uint64, observer Obse
 	}
 	return Outcome{sim.reached, sim.stopped, sim.db.Spaces()}, nil
 }
+
+// database is the reference database as a flow.Target.
+type database struct{ *target.Database }
+
+func (database) Rollback(now time.Duration, t *target.Transaction, _ bool) { t.Rollback(now) }
 
 func (s *simulation) observe(event *trace.Event) {
 	if event.Flow == trace.TTL && event.Applied() {
@@ -131,8 +136,11 @@ func (s *simulation) rehearse() {
 	restore := s.workload.Rehearse()
 	s.workload.Finished = func(*flow.Result) {}
 	s.db.Rehearse(prehistory, true)
+	stride := max(s.scenario.WarmStride, 1)
+	defer s.db.Thin(stride)()
 	for i, f := range s.scenario.Flows {
-		steady := schedule.Schedule{{From: f.Schedule.First(), To: f.Schedule.First(), Length: RehearsalLength}}
+		rate := f.Schedule.First() / float64(stride)
+		steady := schedule.Schedule{{From: rate, To: rate, Length: RehearsalLength}}
 		// Numbered apart from the real starts, so that it draws other keys.
 		(&arrivals{s, i, schedule.NewPacer(steady, prehistory), -1 << 62}).scheduleNext()
 	}
