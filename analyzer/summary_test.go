@@ -102,31 +102,19 @@ func TestKeepingEveryDocumentChangesNothing(t *testing.T) {
 	}
 }
 
-func TestHeatmapsConserveEachColumnAndAreFinerThanSplits(t *testing.T) {
+func TestHeatmapsConserveRowsAndAreFinerThanSplits(t *testing.T) {
 	result := run(t, parse(t, twoCollections))
 	wantNoFailures(t, &result.Summary)
 	heat, rows := result.Detail.Heat, result.Summary.Rows
 	for table, want := range map[keyviz.Table]int64{keyviz.Documents: rows.DocumentWrites, keyviz.Indexes: rows.IndexWrites} {
-		recorded := make([]int64, heat.Columns)
-		for _, layer := range heat.Layers {
-			for _, cell := range layer.Cells {
-				if keyviz.Table(result.Detail.Spaces[layer.Space].Index != nil) == table {
-					recorded[cell.Column] += cell.Total
-				}
+		for _, limit := range []int{8, 40, keyviz.MaxRows} {
+			matrix, total := heat.Matrix(result.Detail.Spaces, table, limit, []string{"c (at asc)"}), int64(0)
+			for _, value := range matrix.Plane(keyviz.Count, keyviz.Writes, keyviz.Arrivals) {
+				total += int64(value)
 			}
-		}
-		for _, limit := range []int{8, 40, 440} {
-			drawn, total, count := make([]int64, heat.Columns), int64(0), 0
-			for _, band := range heat.Matrix(result.Detail.Spaces, table, limit, []string{"c (at asc)"}).Bands {
-				for _, row := range band.Rows {
-					count++
-					for column, value := range row.Values {
-						drawn[column], total = drawn[column]+value, total+value
-					}
-				}
-			}
-			if !slices.Equal(drawn, recorded) || total != want || count > limit || limit == 440 && count <= result.Summary.Timeline[11].Splits {
-				t.Errorf("table %v in %d of %d rows: total %d, want %d; columns %v, want %v", table, count, limit, total, want, drawn, recorded)
+			count, splits := len(matrix.Rows), result.Summary.Timeline[11].Splits
+			if total != want || count > limit || limit == keyviz.MaxRows && count <= splits {
+				t.Errorf("table %v in %d of %d rows, on %d splits: total %d, want %d", table, count, limit, splits, total, want)
 			}
 		}
 	}

@@ -1,167 +1,158 @@
 package keyviz
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
 	"slices"
-	"sort"
 
 	"github.com/firedrill/firedrill/target/keyspace"
 )
 
 // Table is one of the database's two tables.
-type Table bool
+type Table int
 
 // The tables.
 const (
-	Documents Table = false
-	Indexes   Table = true
+	Documents Table = iota
+	Indexes
 )
 
-// Matrix is a table's heat, ready to draw. Each column's values add up to
-// exactly the rows that were touched in it.
+// TableOf returns the table that a space is in.
+func TableOf(space *keyspace.Space) Table {
+	if space.Index != nil {
+		return Indexes
+	}
+	return Documents
+}
+
+// Matrix is a table's heat in rows, ready to draw.
 type Matrix struct {
-	Bands []Band `json:"bands"`
+	Columns int
+	Bands   []Band
+	Rows    []Row
+
+	members []*member
 }
 
-// Band is the rows of one collection or index, in key order.
+// Band is the rows of one collection or index, from First up to End.
 type Band struct {
-	Label   string `json:"label"`
-	Focused bool   `json:"focused"`
-	Rows    []Row  `json:"rows"`
+	// Space is nil for the band that the quietest spaces share, and Others is then how many do.
+	Space      *keyspace.Space
+	Others     int
+	Focused    bool
+	First, End int
 }
 
-// Row is a range of keys, with about the same traffic as the others in its band.
+// Row is a range of keys, with about the same traffic as the others.
 type Row struct {
 	// First and Last are the lowest and highest key seen in it.
-	First  string  `json:"first"`
-	Last   string  `json:"last"`
-	Values []int64 `json:"values"` // by column
+	First, Last Key
+	Traffic     uint64
+}
+
+// member is a layer's part in a matrix.
+type member struct {
+	*Layer
+	space   *keyspace.Space
+	label   string
+	focused bool
+	weights []uint64
+	total   uint64
+	rowOf   []int // by bucket
 }
 
 const (
-	minBandRows = 2
-	// A focused band gets at least this share of the rows, as far as they go round.
-	focusShare = 0.25
+	// A band has this many rows even if its traffic is slight, as far as they go round.
+	fewestBandRows = 12
+	// A band in focus has rows this many times finer than the others'.
+	focusGain = 16
 )
 
-// Matrix divides a table into at most the given number of rows. Spaces whose
-// labels are in focus get more of them. If there are too many spaces for each
-// to have a band, the quietest share the last one.
-func (h *Heat) Matrix(spaces []*keyspace.Space, table Table, rows int, focus []string) Matrix {
-	var plans []*bandPlan
+// Matrix divides a table into at most limit rows, which must be two or more. Spaces
+// whose labels are in focus get more of them. If there are too many spaces for
+// each to have a band, the quietest share the last one.
+func (h *Heat) Matrix(spaces []*keyspace.Space, table Table, limit int, focus []string) *Matrix {
+	m := &Matrix{Columns: h.Columns}
 	for _, layer := range h.Layers {
-		if space := spaces[layer.Space]; Table(space.Index != nil) == table {
-			plans = append(plans, newBandPlan(layer, space, slices.Contains(focus, space.Label())))
+		if space := spaces[layer.Space]; TableOf(space) == table {
+			added := &member{Layer: layer, space: space, label: space.Label()}
+			added.focused = slices.Contains(focus, added.label)
+			added.weights, added.total = layer.traffic()
+			m.members = append(m.members, added)
 		}
 	}
-	slices.SortStableFunc(plans, func(a, b *bandPlan) int {
+	slices.SortStableFunc(m.members, func(a, b *member) int {
 		if a.focused != b.focused {
 			return map[bool]int{true: -1, false: 1}[a.focused]
 		}
 		return cmp.Compare(b.total, a.total)
 	})
-	shown := min(len(plans), rows/(2*minBandRows))
-	plans, rest := plans[:shown], plans[shown:]
-	shareRows(plans, rows-min(len(rest), 1))
-
-	matrix := Matrix{Bands: []Band{}}
-	slices.SortFunc(plans, func(a, b *bandPlan) int { return cmp.Compare(a.space.Label(), b.space.Label()) })
-	for _, plan := range plans {
-		matrix.Bands = append(matrix.Bands, plan.band(h.Columns))
+	count := min(len(m.members), limit/2)
+	shown, rest := m.members[:count], m.members[count:]
+	slices.SortStableFunc(shown, func(a, b *member) int {
+		if table == Documents {
+			return cmp.Compare(a.label, b.label)
+		}
+		return cmp.Or(cmp.Compare(a.space.Collection, b.space.Collection), cmp.Compare(a.label, b.label))
+	})
+	shareRows(shown, limit-min(len(rest), 1))
+	for _, member := range shown {
+		m.addBand(member)
 	}
 	if len(rest) > 0 {
-		row := Row{Values: make([]int64, h.Columns)}
-		for _, plan := range rest {
-			for _, cell := range plan.layer.Cells {
-				row.Values[cell.Column] += cell.Total
+		m.addOthers(rest)
+	}
+	return m
+}
+
+// shareRows groups each member's buckets into rows, numbered from 0.
+func shareRows(members []*member, limit int) {
+	total, buckets := 0.0, 0
+	for _, m := range members {
+		total, buckets = total+float64(m.total), buckets+len(m.Buckets)
+	}
+	fewest := float64(min(fewestBandRows, limit/max(4*len(members), 1)))
+	// Each try is coarser, until every band is one row if it must be.
+	for target, rows := max(total/float64(min(buckets, limit)), 1), limit+1; len(members) > 0 && rows > limit; target *= 1.1 {
+		rows = 0
+		for _, m := range members {
+			own := target
+			if m.focused {
+				own /= focusGain
 			}
+			if fewest > 1 {
+				own = min(own, float64(m.total)/fewest)
+			}
+			m.rowOf = group(m.weights, own, MaxRows)
+			rows += m.rowOf[len(m.rowOf)-1] + 1
 		}
-		matrix.Bands = append(matrix.Bands, Band{Label: fmt.Sprintf("%d others, together", len(rest)), Rows: []Row{row}})
-	}
-	return matrix
-}
-
-type bandPlan struct {
-	layer   *Layer
-	space   *keyspace.Space
-	focused bool
-	total   int64
-	widest  int // the most keys in any cell
-	rows    int
-}
-
-func newBandPlan(layer *Layer, space *keyspace.Space, focused bool) *bandPlan {
-	plan := &bandPlan{layer: layer, space: space, focused: focused}
-	for _, cell := range layer.Cells {
-		plan.total += cell.Total
-		plan.widest = max(plan.widest, len(cell.Keys))
-	}
-	return plan
-}
-
-func shareRows(plans []*bandPlan, rows int) {
-	total, sum := 0.0, 0.0
-	for _, plan := range plans {
-		total += float64(plan.total)
-	}
-	weights := make([]float64, len(plans))
-	for i, plan := range plans {
-		if weights[i] = float64(plan.total) / total; plan.focused {
-			weights[i] = max(weights[i], focusShare*2)
-		}
-		sum += weights[i]
-	}
-	spare := float64(rows - minBandRows*len(plans))
-	for i, plan := range plans {
-		// With more rows than a column has keys, even traffic would look patchy.
-		if plan.rows = minBandRows + int(spare*weights[i]/sum); !plan.focused {
-			plan.rows = min(plan.rows, max(plan.widest/2, 1))
+		if target > total {
+			fewest = 0
 		}
 	}
 }
 
-type point struct {
-	key    []byte
-	column int
-	weight int64
+func (m *Matrix) addBand(member *member) {
+	band := Band{Space: member.space, Focused: member.focused, First: len(m.Rows)}
+	for i := range member.Buckets {
+		if member.rowOf[i] += band.First; member.rowOf[i] == len(m.Rows) {
+			m.Rows = append(m.Rows, Row{First: member.Buckets[i].ends(member.space)[0]})
+		}
+		row := &m.Rows[len(m.Rows)-1]
+		row.Traffic += member.weights[i]
+		if i+1 == len(member.Buckets) || member.rowOf[i+1]+band.First != member.rowOf[i] {
+			row.Last = member.Buckets[i].ends(member.space)[1]
+		}
+	}
+	band.End = len(m.Rows)
+	m.Bands = append(m.Bands, band)
 }
 
-func (p *bandPlan) band(columns int) Band {
-	var points []point
-	var sampled int64
-	for _, cell := range p.layer.Cells {
-		for i, key := range cell.Keys {
-			points = append(points, point{key, cell.Column, portion(cell.Total, i, len(cell.Keys))})
-			sampled += points[len(points)-1].weight
-		}
+func (m *Matrix) addOthers(members []*member) {
+	var row Row
+	for _, member := range members {
+		member.rowOf = slices.Repeat([]int{len(m.Rows)}, len(member.Buckets))
+		row.Traffic += member.total
 	}
-	sort.Slice(points, func(i, j int) bool { return bytes.Compare(points[i].key, points[j].key) < 0 })
-
-	band := Band{Label: p.space.Label(), Focused: p.focused}
-	// Each row aims at an equal part of what is left, so that one heavy key does not use up the rows.
-	for left := p.rows; len(points) > 0; left-- {
-		row, weight, n := Row{Values: make([]int64, columns)}, int64(0), 0
-		for ; n < len(points) && (n == 0 || left == 1 || weight*int64(left) < sampled || bytes.Equal(points[n].key, points[n-1].key)); n++ {
-			row.Values[points[n].column] += points[n].weight
-			weight += points[n].weight
-		}
-		row.First, row.Last = p.layer.keyText(p.space, points[0].key), p.layer.keyText(p.space, points[n-1].key)
-		band.Rows, points, sampled = append(band.Rows, row), points[n:], sampled-weight
-	}
-	if len(band.Rows) == 0 {
-		band.Rows = []Row{{Values: make([]int64, columns)}}
-	}
-	for _, cell := range p.layer.Cells {
-		for i := 0; len(cell.Keys) == 0 && i < len(band.Rows); i++ {
-			band.Rows[i].Values[cell.Column] += portion(cell.Total, i, len(band.Rows))
-		}
-	}
-	return band
-}
-
-// portion is part i of total, where the parts add up exactly.
-func portion(total int64, i, parts int) int64 {
-	return total*int64(i+1)/int64(parts) - total*int64(i)/int64(parts)
+	m.Bands = append(m.Bands, Band{Others: len(members), First: len(m.Rows), End: len(m.Rows) + 1})
+	m.Rows = append(m.Rows, row)
 }

@@ -158,7 +158,7 @@ func (db *Database) observeDelivery(now time.Duration, a *audience, changes []wa
 			d.Billed++
 		}
 		if changes[i].Kind == watch.Changed {
-			size, fields := len(changes[i].Fields), countFields(changes[i].Fields)
+			size, fields := len(changes[i].Fields), CountFields(changes[i].Fields)
 			d.Bytes, d.Fields, d.MostBytes, d.MostFields = d.Bytes+size, d.Fields+fields, max(d.MostBytes, size), max(d.MostFields, fields)
 		}
 	}
@@ -166,11 +166,12 @@ func (db *Database) observeDelivery(now time.Duration, a *audience, changes []wa
 	return d
 }
 
-func countFields(fields document.Fields) (count int) {
+// CountFields returns the number of fields in a document, those in maps included.
+func CountFields(fields document.Fields) (count int) {
 	for len(fields) > 0 {
 		var value document.Value
 		_, value, fields = fields.Next()
-		count += 1 + countFields(value.Fields())
+		count += 1 + CountFields(value.Fields())
 	}
 	return count
 }

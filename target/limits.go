@@ -101,10 +101,10 @@ func checkSize(name document.Name, fields document.Fields, size int) trace.Statu
 	return trace.Status{}
 }
 
-func (db *Database) widestFields(write *Write, version *store.Version) []trace.FieldEntries {
-	census := &db.staging.census
+// WidestFields returns a document's fields as trace.Write.Widest has them. It uses census as scratch space.
+func WidestFields(census *keyspace.Mutation, write *Write, content keyspace.Content) []trace.FieldEntries {
 	census.Reset()
-	census.Add(write.Collection, write.Name, keyspace.Content{}, version.Content())
+	census.Add(write.Collection, write.Name, keyspace.Content{}, content)
 	counts := map[*keyspace.Space]int{}
 	for i := 1; i < len(census.Rows); i++ {
 		counts[census.Rows[i].Space]++

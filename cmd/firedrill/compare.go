@@ -112,7 +112,7 @@ func (f *compareFlags) publish(cmd *cobra.Command, dir string, c *compare.Compar
 	}
 	outputs := map[string][]byte{"json": asJSON.Bytes(), "markdown": ci.ComparisonMarkdown(c), "junit": ci.ComparisonJUnit(c)}
 	pagePath := filepath.Join(dir, "compare.html")
-	page, saveErr := report.RenderPair(base, next)
+	page, saveErr := report.RenderComparison(base, next, c)
 	if saveErr == nil {
 		saveErr = record.WriteFile(pagePath, page)
 	}

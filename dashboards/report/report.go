@@ -1,106 +1,77 @@
-// Package report draws a run as one HTML file that needs no network.
+// Package report draws a run, or two side by side, as one HTML file that needs no network.
 package report
 
 import (
 	"bytes"
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"html/template"
+	"io/fs"
 	"math"
+	"sync"
 
+	"github.com/firedrill/firedrill/analyzer/compare"
 	"github.com/firedrill/firedrill/analyzer/record"
-	"github.com/firedrill/firedrill/analyzer/rules"
 	"github.com/firedrill/firedrill/dashboards/verdict"
-	"github.com/firedrill/firedrill/keyviz"
 )
 
-var (
-	//go:embed page.html
-	pageTemplate string
-	//go:embed page.css
-	styles string
-	//go:embed heatmap.js
-	heatmapScript string
-	//go:embed page.js
-	pageScript string
-	//go:embed third_party/echarts/echarts.min.js
-	echartsScript string
-)
-
-// Each row gets at least one pixel, so these set the maps' heights.
-const documentRows, indexRows = 240, 440
-
-type page struct {
-	Summary  *record.Summary
-	Verdict  verdict.Verdict
-	Setting  string
-	Work     string
-	Tables   []verdict.Table
-	Failures []string
-	Gates    []verdict.Gate
-	Maps     []heatmap
-	Charts   []chart
-
-	Styles  template.CSS
-	Scripts []template.JS
-	// Policy lets only those scripts run, and lets nothing load.
-	Policy string
-	Data   map[string]any
-}
-
-type heatmap struct {
-	Title string `json:"-"`
-	Unit  string `json:"unit"`
-	keyviz.Matrix
-}
+//go:embed *.html *.css script third_party/echarts/echarts.min.js
+var files embed.FS
 
 // Render returns the report on a run.
-func Render(run *record.Run) ([]byte, error) {
-	s := &run.Summary
-	p := page{
-		Summary: s, Verdict: verdict.Of(s), Setting: verdict.Setting(s), Work: verdict.Work(s),
-		Tables: verdict.Tables(s, math.MaxInt), Failures: verdict.Failures(s), Gates: verdict.Gates(s),
-		Maps: heatmaps(run), Charts: charts(s),
-		Styles: template.CSS(styles),
-		Policy: "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src",
-	}
-	for _, script := range []string{echartsScript, heatmapScript + pageScript} {
-		sum := sha256.Sum256([]byte(script))
-		p.Policy += " 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-		p.Scripts = append(p.Scripts, template.JS(script))
-	}
-	p.Data = map[string]any{
-		"duration": s.Duration, "column": run.Detail.Heat.Column.Seconds(), "columns": run.Detail.Heat.Columns,
-		"maps": p.Maps, "charts": p.Charts,
-	}
-	parsed, err := template.New("page").Parse(pageTemplate)
-	if err != nil {
-		return nil, err
-	}
+func Render(run *record.Run) ([]byte, error) { return render("page", newPage(false, run)) }
+
+// RenderPair returns a page that shows two runs side by side, on the same scales.
+func RenderPair(before, after *record.Run) ([]byte, error) {
+	return render("page", newPage(false, before, after))
+}
+
+// RenderComparison returns the page of a pair, under the verdict of their comparison.
+func RenderComparison(before, after *record.Run, c *compare.Comparison) ([]byte, error) {
+	p := newPage(false, before, after)
+	p.Comparison = &comparison{verdict.OfComparison(c), verdict.ComparisonNotes(c), verdict.ComparisonTables(c, math.MaxInt)}
+	return render("page", p)
+}
+
+func render(name string, p *page) ([]byte, error) {
 	var out bytes.Buffer
-	err = parsed.Execute(&out, p)
+	err := loadShell().templates.ExecuteTemplate(&out, name, p)
 	return out.Bytes(), err
 }
 
-// heatmaps returns both maps, with the one that shows the worst finding first.
-func heatmaps(run *record.Run) []heatmap {
-	var focus []string
-	for _, finding := range run.Summary.Findings {
-		if finding.Severity != rules.Note {
-			focus = append(focus, finding.Ranges...)
-		}
-	}
-	heat, spaces := run.Detail.Heat, run.Detail.Spaces
-	documents := heatmap{"Documents", "operations", heat.Matrix(spaces, keyviz.Documents, documentRows, focus)}
-	indexes := heatmap{"Index entries", "index writes", heat.Matrix(spaces, keyviz.Indexes, indexRows, focus)}
-	for _, band := range indexes.Bands {
-		if len(focus) > 0 && band.Label == focus[0] {
-			return []heatmap{indexes, documents}
-		}
-	}
-	return []heatmap{documents, indexes}
+// shell is what every page has in common.
+type shell struct {
+	templates *template.Template
+	Styles    template.CSS
+	Scripts   []template.JS
+	// Policy lets only those scripts run, and lets nothing load.
+	Policy string
 }
 
-// RenderPair returns a page that shows two runs side by side.
-func RenderPair(_, after *record.Run) ([]byte, error) { return Render(after) }
+var loadShell = sync.OnceValue(func() *shell {
+	s := &shell{
+		templates: template.Must(template.ParseFS(files, "*.html")),
+		Styles:    template.CSS(joined("*.css")),
+		Policy:    "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'; img-src data:; script-src",
+	}
+	// The files of ours share one scope. Only main.js does anything, and it waits for the document.
+	for _, script := range []string{"'use strict';\n" + joined("script/*.js"), joined("third_party/echarts/*.js")} {
+		sum := sha256.Sum256([]byte(script))
+		s.Policy += " 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+		s.Scripts = append(s.Scripts, template.JS(script))
+	}
+	return s
+})
+
+// joined returns the embedded files that match a pattern. A browser hashes a
+// script after it has changed CRLF to LF, so a checkout's line ends must not show.
+func joined(pattern string) string {
+	names, _ := fs.Glob(files, pattern) // the pattern is valid
+	var text []byte
+	for _, name := range names {
+		content, _ := files.ReadFile(name) // it was just listed
+		text = append(text, content...)
+	}
+	return string(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))
+}
