@@ -21,6 +21,14 @@ type Options struct {
 	Memory uint64
 }
 
+func settingOf(s *scenario.Scenario) setting {
+	return setting{
+		summary: record.Summary{Source: record.Simulated, Name: s.Name, Seed: s.Seed, Warm: s.Warm, Location: s.Location, Paced: true},
+		flows:   s.FlowNames(), listeners: s.ListenerNames(), length: s.Duration, measureAfter: s.MeasureAfter, prices: s.Prices,
+		evidence: evidence.Setting{Indexes: s.Indexes, IndexesGiven: !s.AssumeIndexes},
+	}
+}
+
 // Simulate runs s on the reference database. If ctx ends first, it returns the run so far.
 func Simulate(ctx context.Context, s *scenario.Scenario, options Options) (*record.Run, error) {
 	var gates []gate.Gate
@@ -31,11 +39,7 @@ func Simulate(ctx context.Context, s *scenario.Scenario, options Options) (*reco
 		}
 		gates = append(gates, parsed)
 	}
-	recorder := newRecorder(setting{
-		summary: record.Summary{Source: record.Simulated, Name: s.Name, Seed: s.Seed, Warm: s.Warm, Location: s.Location, Paced: true},
-		flows:   s.FlowNames(), listeners: s.ListenerNames(), length: s.Duration, measureAfter: s.MeasureAfter, prices: s.Prices,
-		evidence: evidence.Setting{Indexes: s.Indexes, IndexesGiven: !s.AssumeIndexes},
-	})
+	recorder := newRecorder(settingOf(s))
 	recorder.progress = options.Progress
 	outcome, err := simulate.Run(ctx, s, options.Memory, recorder)
 	if err != nil {

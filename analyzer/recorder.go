@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/HdrHistogram/hdrhistogram-go"
-
 	"github.com/firedrill/firedrill/analyzer/billing"
 	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/record"
@@ -85,6 +83,10 @@ func (r *recorder) Request(event *trace.Event) {
 		return
 	}
 	r.heat.Observe(event)
+	r.count(event)
+}
+
+func (r *recorder) count(event *trace.Event) {
 	r.collector.Observe(event)
 	r.meter.Observe(event)
 	if event.Op == trace.Query && event.Applied() {
@@ -132,18 +134,24 @@ func (r *recorder) Tick(now time.Duration, splits int) {
 }
 
 func (r *recorder) finish(outcome simulate.Outcome) (*record.Run, error) {
-	return r.record(outcome, r.collector.Finish(outcome.Reached))
+	seen := r.collector.Finish(outcome.Reached)
+	return r.record(outcome, seen, r.heat.Finish(outcome.Reached), r.bill(seen))
+}
+
+func (r *recorder) bill(seen *evidence.Evidence) billing.Bill {
+	return r.meter.Bill(slices.Concat(r.flows, r.listeners), r.prices, seen.Duration)
 }
 
 // snapshot returns the record so far, and leaves the recorder running. It shares nothing with the recorder.
 func (r *recorder) snapshot(outcome simulate.Outcome) (*record.Run, error) {
-	run, err := r.record(outcome, r.collector.Peek(outcome.Reached))
+	seen := r.collector.Peek(outcome.Reached)
+	run, err := r.record(outcome, seen, r.heat.Finish(outcome.Reached), r.bill(seen))
 	run.Evidence = nil
 	return run, err
 }
 
-func (r *recorder) record(outcome simulate.Outcome, seen *evidence.Evidence) (*record.Run, error) {
-	run := &record.Run{Summary: r.summary, Detail: record.Detail{Format: record.Format, Heat: r.heat.Finish(outcome.Reached), Histograms: map[string]string{}}}
+func (r *recorder) record(outcome simulate.Outcome, seen *evidence.Evidence, heat *keyviz.Heat, bill billing.Bill) (*record.Run, error) {
+	run := &record.Run{Summary: r.summary, Detail: record.Detail{Format: record.Format, Heat: heat, Histograms: map[string]string{}}}
 	run.Evidence = seen
 	run.Detail.Heat.Redact(outcome.Spaces)
 	for _, space := range outcome.Spaces {
@@ -157,7 +165,7 @@ func (r *recorder) record(outcome simulate.Outcome, seen *evidence.Evidence) (*r
 		s.DrainedUntil = record.Seconds(seen.Duration.Round(time.Second).Seconds())
 	}
 	s.Timeline, s.Rows, s.Gates = r.timeline.until(outcome.Reached), r.rows, []record.Gate{}
-	s.Billing = r.meter.Bill(slices.Concat(r.flows, r.listeners), r.prices, seen.Duration)
+	s.Billing = bill
 	s.Findings, s.SkippedRules = rules.Check(seen), rules.Skipped(seen)
 
 	var needed []index.Definition
@@ -190,12 +198,12 @@ func (r *recorder) addLatencies(run *record.Run) error {
 		s.Listeners[name], tallies[name] = h.Listener, &h.latency
 	}
 	for name, t := range tallies {
-		if t.histogram != nil {
-			encoded, err := t.histogram.Encode(hdrhistogram.V2CompressedEncodingCookieBase)
-			if err != nil {
-				return err
-			}
-			run.Detail.Histograms[name] = string(encoded)
+		saved, err := t.save()
+		if err != nil {
+			return err
+		}
+		if saved.Histogram != "" {
+			run.Detail.Histograms[name] = saved.Histogram
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"fmt"
 	"math"
 	"time"
 
@@ -55,6 +56,37 @@ func (t *tally) merge(other *tally) {
 		}
 		t.counts[code] += other.counts[code]
 	}
+}
+
+func (t *tally) save() (record.Tally, error) {
+	saved := record.Tally{Counts: map[trace.Code]int64{}, Messages: t.messages, Dropped: t.dropped, Sum: t.sum, Longest: t.longest}
+	if t.histogram == nil {
+		return saved, nil
+	}
+	for code := range t.messages {
+		saved.Counts[code] = t.counts[code]
+	}
+	encoded, err := t.histogram.Encode(hdrhistogram.V2CompressedEncodingCookieBase)
+	saved.Histogram = string(encoded)
+	return saved, err
+}
+
+// addSaved merges in what save returned.
+func (t *tally) addSaved(saved record.Tally) (err error) {
+	other := tally{messages: map[trace.Code]string{}, dropped: saved.Dropped, sum: saved.Sum, longest: saved.Longest}
+	for code, count := range saved.Counts {
+		if int(code) >= trace.Codes {
+			return fmt.Errorf("%d is no status code", code)
+		}
+		other.counts[code], other.messages[code] = count, saved.Messages[code]
+	}
+	if saved.Histogram != "" {
+		if other.histogram, err = hdrhistogram.Decode([]byte(saved.Histogram)); err != nil {
+			return err
+		}
+	}
+	t.merge(&other)
+	return nil
 }
 
 func (t *tally) stats() record.Stats {

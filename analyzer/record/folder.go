@@ -26,6 +26,7 @@ const (
 	DetailFile  = "detail.json.gz"
 	ReportFile  = "report.html"
 	IndexesFile = "firestore.indexes.json"
+	ShardFile   = "shard.json.gz"
 )
 
 // maxFileSize bounds what Open reads of a file, once it is unpacked.
@@ -39,6 +40,8 @@ type Run struct {
 	Indexes *index.Config
 	// Evidence is what the findings were made from.
 	Evidence *evidence.Evidence
+	// Shard is set if the run is one shard of real load.
+	Shard *Shard
 }
 
 // Detail is what redrawing a run needs beyond its summary.
@@ -54,21 +57,34 @@ type Detail struct {
 // Save writes a run into a folder. The summary is last, so a folder that has
 // one is complete.
 func (r *Run) Save(dir string) error {
-	var detail, summary bytes.Buffer
-	packer, _ := gzip.NewWriterLevel(&detail, gzip.BestSpeed) // the level is valid
+	var summary bytes.Buffer
 	encoder := json.NewEncoder(&summary)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	if err := errors.Join(json.NewEncoder(packer).Encode(r.Detail), packer.Close(), encoder.Encode(r.Summary)); err != nil {
+	if err := encoder.Encode(r.Summary); err != nil {
 		return err
 	}
-	if err := WriteFile(filepath.Join(dir, DetailFile), detail.Bytes()); err != nil {
+	if err := writePacked(filepath.Join(dir, DetailFile), r.Detail); err != nil {
 		return err
+	}
+	if r.Shard != nil {
+		if err := writePacked(filepath.Join(dir, ShardFile), r.Shard); err != nil {
+			return err
+		}
 	}
 	if err := WriteFile(filepath.Join(dir, IndexesFile), r.Indexes.File()); err != nil {
 		return err
 	}
 	return WriteFile(filepath.Join(dir, SummaryFile), summary.Bytes())
+}
+
+func writePacked(path string, value any) error {
+	var packed bytes.Buffer
+	packer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid
+	if err := errors.Join(json.NewEncoder(packer).Encode(value), packer.Close()); err != nil {
+		return err
+	}
+	return WriteFile(path, packed.Bytes())
 }
 
 // WriteFile replaces a file whole, or leaves it as it was.

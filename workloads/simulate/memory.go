@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -47,8 +48,15 @@ func checkMemory(s *scenario.Scenario, queried []*keyspace.Space, available uint
 	}
 	largest.Message = fmt.Sprintf("this run needs about %s of memory and %s is available; most of that is for %s. Lower a preload, a rate or the duration",
 		humanize.IBytes(uint64(total)), humanize.IBytes(available), what)
-	return input.Problems{largest}
+	return tooLarge{input.Problems{largest}}
 }
+
+// ErrTooLarge marks the error for a scenario that does not fit in memory.
+var ErrTooLarge = errors.New("too large to simulate")
+
+type tooLarge struct{ input.Problems }
+
+func (e tooLarge) Unwrap() []error { return []error{e.Problems, ErrTooLarge} }
 
 // forecast returns how many documents and old versions each collection will hold, and the
 // most starts that are paused at one time.
