@@ -10,12 +10,8 @@ import (
 	"github.com/firedrill/firedrill/target/sample"
 )
 
-const (
-	// With fewer of a column's keys than this in each bucket, even traffic would look patchy.
-	keysPerBucket = 1.5
-	// Layers share this many buckets for following traffic that moves.
-	movingBuckets = 20_000
-)
+// Layers share this many buckets for following traffic that moves.
+const movingBuckets = 20_000
 
 // divider turns the marks of a space into a layer. It reuses its memory for the next.
 type divider struct {
@@ -77,7 +73,10 @@ func (d *divider) resolution(layers int) float64 {
 		}
 	}
 	main := slices.Index(points[:], slices.Max(points[:]))
-	steady := points[main] / columns[main] / keysPerBucket
+	// With under three of a column's keys in each bucket, even traffic looks patchy. That
+	// matters less as rows get thinner than a pixel, and at the most keys half as many will do.
+	keys := points[main] / columns[main]
+	steady := keys / (3 - 1.5*min(keys/mostKeys, 1))
 
 	// Neighbouring keys are seen all through a run, unless the traffic moves.
 	const neighbours = 16
@@ -95,7 +94,7 @@ func (d *divider) resolution(layers int) float64 {
 	if moving < 2*steady {
 		moving = 0 // chance, which would give like layers unlike buckets
 	}
-	return min(max(steady, moving, 1), MaxRows)
+	return math.Round(min(max(steady, moving, 1), MaxRows))
 }
 
 // joined returns the spots in order, with those of one kind and place made one.

@@ -62,6 +62,8 @@ const (
 	// A write that has to wait for a lock is counted when it arrives, and timed when it is served.
 	Arrivals
 	Served
+	// Failures counts again the documents of requests that failed.
+	Failures
 	// LockWaits counts requests, and has their waits in place of latencies.
 	LockWaits
 	// Sweep counts the scans that stepped over tombstones, and has how many in place of
@@ -136,13 +138,20 @@ func saturate[T ~int | ~int64 | ~uint64](n T) uint32 {
 func group(weights []uint64, target float64, limit int) []int {
 	runs := make([]int, len(weights))
 	for target = max(target, 1); ; target *= 1.02 {
-		run, held := 0, 0.0
+		run, held, before := 0, 0.0, 0.0
 		for i, weight := range weights {
 			// Rounding to the nearest puts the same number of equal weights in every run. Anything else draws stripes.
 			if held > 0 && held+float64(weight)/2 > target {
-				run, held = run+1, 0
+				run, held, before = run+1, 0, held
 			}
 			runs[i], held = run, held+float64(weight)
+		}
+		// A small remainder joins the run before it, unless that is a heavy one.
+		if run > 0 && held < target/2 && before < 1.5*target {
+			for i := slices.Index(runs, run); i < len(runs); i++ {
+				runs[i]--
+			}
+			run--
 		}
 		if run < limit {
 			return runs

@@ -63,12 +63,23 @@ func (r *Recorder) Observe(event *trace.Event) {
 	if event.Census != nil {
 		r.splits.add(event.Census, r.length)
 	}
-	if !event.Offered() || event.Established {
+	if event.Established {
 		return
 	}
 	if event.Start >= r.columnEnd {
 		r.advance(event.Start)
 	}
+	for i := 0; event.Code != trace.OK && i < len(event.Rows); i++ {
+		if event.Rows[i].Space.Index == nil {
+			r.count(Failures, event.Rows[i:i+1], 0)
+		}
+	}
+	if event.Offered() {
+		r.countRows(event)
+	}
+}
+
+func (r *Recorder) countRows(event *trace.Event) {
 	latency := (event.End - event.Start + event.LockWait).Microseconds()
 	switch {
 	case event.Op != trace.Commit && event.Phase == trace.Waiting: // a read is counted when it is answered

@@ -4,6 +4,8 @@
 package heatmap
 
 import (
+	"slices"
+
 	"github.com/firedrill/firedrill/analyzer/record"
 	"github.com/firedrill/firedrill/analyzer/rules"
 	"github.com/firedrill/firedrill/dashboards/verdict"
@@ -77,10 +79,13 @@ func (m *Map) addPlane(matrix *keyviz.Matrix, metric Metric) {
 		return
 	}
 	if metric.Unit == Load {
-		// A split reaches over keys that nobody touched, or that do not exist yet. They stay dark.
-		touched := matrix.Plane(keyviz.Count, traffic...)
+		// A split reaches over keys that nobody touched, or that do not exist yet. They stay
+		// dark, but for a cell between two that were touched, which the sample has only missed.
+		counts, columns := matrix.Plane(keyviz.Count, traffic...), matrix.Columns
+		touched := func(cell int) bool { return cell >= 0 && cell < len(counts) && counts[cell] > 0 }
 		for cell, millionths := range plane {
-			if plane[cell] = 0; touched != nil && touched[cell] > 0 {
+			plane[cell] = 0
+			if touched(cell) || touched(cell-1) && touched(cell+1) || touched(cell-columns) && touched(cell+columns) {
 				plane[cell] = uint32((uint64(millionths) + 9999) / 10000)
 			}
 		}
@@ -109,7 +114,8 @@ func (s *Sheet) whyAbsent(summary *record.Summary, metric Metric) string {
 	}
 }
 
-// First returns the metric to show first: the one that shows the worst finding.
+// First returns the metric to show first: the one that shows the worst finding, or
+// else one that shows an incident, such as an outage, for which no rule has a name.
 func (s *Sheet) First() Metric {
 	for _, place := range s.Places {
 		if place.Outlined {
@@ -117,7 +123,25 @@ func (s *Sheet) First() Metric {
 			return metric
 		}
 	}
+	for _, metric := range Metrics {
+		if metric.figure == keyviz.Worst && s.Has(metric) && s.hasStall(metric) {
+			return metric
+		}
+	}
 	return Metrics[0]
+}
+
+// hasStall reports whether requests were slow for a while, and far slower than in the rest of the run.
+func (s *Sheet) hasStall(tail Metric) bool {
+	const slow, farSlower = 500_000, 8 // microseconds, times
+	slowest := make([]uint32, s.Columns)
+	for cell, micros := range s.Maps[tail.Table].Planes[tail.ID] {
+		slowest[cell%s.Columns] = max(slowest[cell%s.Columns], micros)
+	}
+	slowest = slices.DeleteFunc(slowest, func(micros uint32) bool { return micros == 0 })
+	slices.Sort(slowest)
+	worst := slowest[len(slowest)-1]
+	return worst >= slow && worst/farSlower >= slowest[len(slowest)/2]
 }
 
 // span is the seconds in a column. The run's end may cut the last one short.

@@ -47,7 +47,7 @@ const (
 	// Bands with findings get at least this share of the height.
 	focusHeight = 0.56
 	// A band of few keys draws them as lines on a dark ground, not as a wall of colour.
-	tallestRow = 0.04
+	tallestRow = 0.05
 )
 
 func layOut(matrix *keyviz.Matrix) *Map {
@@ -87,7 +87,8 @@ func bandHeights(matrix *keyviz.Matrix) []float64 {
 	return heights
 }
 
-// stack places a band's rows. One key with the traffic of many rows is taller, so that it cannot be missed.
+// stack places a band's rows. One key with the traffic of many rows is taller, so that it
+// cannot be missed, and the remainder beside it is thinner, so that it is not taken for a gap.
 func stack(rows []Row, top, height float64) {
 	var traffics []uint64
 	for _, row := range rows {
@@ -96,7 +97,8 @@ func stack(rows []Row, top, height float64) {
 	usual := float64(slices.Sorted(slices.Values(traffics))[(len(rows)-1)/2] + 1)
 	heights, sum, used := make([]float64, len(rows)), 0.0, 0.0
 	for i, traffic := range traffics {
-		heights[i] = max(math.Sqrt(float64(traffic)/usual), 1)
+		share := float64(traffic) / usual
+		heights[i] = max(min(math.Sqrt(share), share), 0.25)
 		sum += heights[i]
 	}
 	for i := range heights {

@@ -45,7 +45,7 @@ var (
 
 const (
 	documents, indexes = keyviz.Documents, keyviz.Indexes
-	loadHelp           = "The work asked of the split that serves these keys. Past 100%, requests queue and then fail."
+	loadHelp           = "The work asked of each key's split. Past 100%, requests queue."
 )
 
 // Metrics is all of them. The first for each table is its default.
@@ -60,6 +60,7 @@ var Metrics = []Metric{
 	{"write-tail", "Write tail latency", documents, Latency, "The slowest write seen in each cell.", keyviz.Worst, servedWrites},
 	{"lookup-tail", "Lookup tail latency", documents, Latency, "The slowest lookup seen in each cell.", keyviz.Worst, lookups},
 	{"query-tail", "Query tail latency", documents, Latency, "The slowest query seen in each cell.", keyviz.Worst, results},
+	{"failures", "Failed ops/s", documents, Rate, "Documents in attempts that failed.", keyviz.Count, []keyviz.Kind{keyviz.Failures}},
 	{"load", "Split load", documents, Load, loadHelp, keyviz.Highest, splits},
 	{"index-writes", "Index write ops/s", indexes, Rate, "Index entries inserted and deleted, or refused.", keyviz.Count, writes},
 	{"index-scans", "Index scans/s", indexes, Rate, "Queries' scans, at the entry where each began.", keyviz.Count, []keyviz.Kind{keyviz.Scans}},

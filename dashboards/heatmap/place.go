@@ -26,6 +26,9 @@ type Place struct {
 // look is how a rule's findings appear on the map.
 type look struct {
 	caption, overlay string
+	// metric is used if the run has it, and load if a split there was asked for more than it can do.
+	metric string
+	load   bool
 	// oneKey narrows the place to the busiest rows. onIndexes is for a finding that names no range.
 	oneKey, onIndexes bool
 }
@@ -36,8 +39,10 @@ var looks = map[string]look{
 	"ttl-indexed":            {caption: "An indexed TTL field: new entries pile onto a moving edge"},
 	"bulk-delete":            {caption: "Deletes sweep through the keys in order"},
 	"hot-document":           {caption: "One document takes too much traffic", overlay: "locks", oneKey: true},
-	"hot-range":              {caption: "A narrow range takes too much traffic"},
-	"ramp-too-fast":          {caption: "Traffic rises faster than splits can divide"},
+	"hot-range":              {caption: "A narrow range takes too much traffic", load: true},
+	"ramp-too-fast":          {caption: "Traffic rises faster than splits can divide", load: true},
+	"large-batch":            {caption: "Large commits to these documents are slow", metric: "write-latency"},
+	"offset-pagination":      {caption: "Queries of these documents pay for what they skip", metric: "query-latency"},
 	"deleted-data-scan":      {caption: "Queries step over deleted entries", overlay: "tombstones"},
 	"large-transaction-read": {caption: "A transaction locks many of these documents", overlay: "locks"},
 	"broad-listener":         {caption: "Listeners hear of writes from all over this range"},
@@ -58,14 +63,40 @@ func (s *Sheet) placeFindings(findings []rules.Finding) {
 			Number: i + 1, Caption: cmp.Or(look.caption, finding.Rule), Overlay: look.overlay,
 			Outlined: finding.Severity != rules.Note && (len(finding.Ranges) > 0 || look.caption != ""),
 		}
-		at := slices.IndexFunc(Metrics, func(m Metric) bool { return m.Table == table && s.Has(m) })
-		if at < 0 {
-			continue
+		place.Extents = extentsOf(s.Maps[table], bands, look.oneKey)
+		if s.placeInTime(&place, table, bands, look) {
+			s.Places = append(s.Places, place)
 		}
-		place.Metric = Metrics[at].ID
-		s.outline(&place, s.Maps[table], bands, look.oneKey)
-		s.Places = append(s.Places, place)
 	}
+}
+
+// placeInTime chooses a place's metric, and the time in which that shows something. It reports whether one does.
+func (s *Sheet) placeInTime(place *Place, table keyviz.Table, bands []Band, look look) bool {
+	preferred := func(m Metric) bool { return m.ID == look.metric || look.load && m.Unit == Load }
+	for _, wanted := range []func(Metric) bool{preferred, func(m Metric) bool { return m.Unit == Rate }} {
+		for _, metric := range Metrics {
+			if metric.Table != table || !wanted(metric) || !s.Has(metric) {
+				continue
+			}
+			least := uint32(1)
+			if metric.Unit == Load {
+				least = 100
+			}
+			plane, first, last := s.Maps[table].Planes[metric.ID], s.Columns, -1
+			for _, band := range bands {
+				for cell, value := range plane[band.First*s.Columns : band.End*s.Columns] {
+					if value >= least {
+						first, last = min(first, cell%s.Columns), max(last, cell%s.Columns)
+					}
+				}
+			}
+			if last >= 0 {
+				place.Metric, place.From, place.To = metric.ID, float64(first)*s.Column, min(float64(last+1)*s.Column, s.Duration)
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // bandsOf returns the bands that a finding names, or else those of its collection.
@@ -85,35 +116,29 @@ func (s *Sheet) bandsOf(finding rules.Finding, look look) (keyviz.Table, []Band)
 	return table, keep(table, func(b Band) bool { return b.space.Collection == finding.Collection })
 }
 
-// outline sets the rows of a place, and the time in which they had traffic.
-func (s *Sheet) outline(place *Place, m *Map, bands []Band, oneKey bool) {
-	plane, first, last := m.Planes[place.Metric], s.Columns, -1
+// extentsOf returns the heights that some bands cover, or only their busiest rows.
+func extentsOf(m *Map, bands []Band, oneKey bool) []Extent {
+	var extents []Extent
+	add := func(extent Extent) {
+		const touching = 1e-5
+		if n := len(extents); n > 0 && extent.Top-extents[n-1].Bottom < touching {
+			extents[n-1].Bottom = extent.Bottom
+		} else {
+			extents = append(extents, extent)
+		}
+	}
 	for _, band := range bands {
-		rows, extents := m.Rows[band.First:band.End], []Extent{band.Extent}
-		if oneKey {
-			busiest := slices.MaxFunc(rows, func(a, b Row) int { return cmp.Compare(a.traffic, b.traffic) }).traffic
-			extents = nil
-			for _, row := range rows {
-				if 4*row.traffic >= 3*busiest {
-					extents = append(extents, row.Extent)
-				}
-			}
+		if !oneKey {
+			add(band.Extent)
+			continue
 		}
-		for _, extent := range extents {
-			const touching = 1e-5
-			if n := len(place.Extents); n > 0 && extent.Top-place.Extents[n-1].Bottom < touching {
-				place.Extents[n-1].Bottom = extent.Bottom
-			} else {
-				place.Extents = append(place.Extents, extent)
-			}
-		}
-		for cell, value := range plane[band.First*s.Columns : band.End*s.Columns] {
-			if value > 0 {
-				first, last = min(first, cell%s.Columns), max(last, cell%s.Columns)
+		rows := m.Rows[band.First:band.End]
+		busiest := slices.MaxFunc(rows, func(a, b Row) int { return cmp.Compare(a.traffic, b.traffic) }).traffic
+		for _, row := range rows {
+			if 4*row.traffic >= 3*busiest {
+				add(row.Extent)
 			}
 		}
 	}
-	if place.To = s.Duration; last >= 0 {
-		place.From, place.To = float64(first)*s.Column, min(float64(last+1)*s.Column, s.Duration)
-	}
+	return extents
 }

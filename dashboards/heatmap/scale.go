@@ -78,7 +78,7 @@ func (s *Sheet) top(metric Metric) float64 {
 		}
 	}
 	// Even traffic is not drawn bright: that is for a row with this many times its share.
-	const standsOut = 24
+	const standsOut = 40
 	for _, total := range totals {
 		if metric.Unit == Rate {
 			highest = max(highest, total*min(standsOut/float64(len(m.Rows)), 1))

@@ -26,6 +26,8 @@ class Charts {
           ...axis,
           ...(axis.type === "log" ? { splitNumber: 2 } : { interval: axis.max / (axis.max === 3 ? 3 : 2) }),
           axisLabel: { color: theme.muted, fontSize: 10.5, hideOverlap: true, formatter: (value) => (value ? valueText(value, chart.unit) : "0") },
+          axisLine: { show: false },
+          axisTick: { show: false },
           splitLine: { lineStyle: { color: theme.rule } },
         },
       }, true);

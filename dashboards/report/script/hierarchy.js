@@ -3,19 +3,38 @@
 const lineHeight = 14;
 
 // hierarchy returns the nodes in view. Each has a text, the heights that it covers, and a box on the canvas.
-function hierarchy(map, frame) {
+function hierarchy(map, frame, widthOf) {
   const bands = map.bands.filter((band) => band.bottom > frame.keys[0] && band.top < frame.keys[1]);
   const named = bands.some((band) => band.name);
-  const [names, keys] = (named ? [0.26, 0.63] : [0.38, 0.38]).map((share) => Math.round(share * frame.left));
-  const nodes = [];
-  for (const band of bands) {
-    const group = nodes.findLast((node) => node.left === 0);
-    if (group?.text === band.group) Object.assign(group, { bottom: band.bottom, right: names });
-    else nodes.push({ text: band.group, top: band.top, bottom: band.bottom, left: 0, right: band.name ? names : keys, filled: true });
-    if (band.name) nodes.push({ text: band.name, top: band.top, bottom: band.bottom, left: names, right: keys, filled: true, focused: band.focused });
-    nodes.push(...keyNodes(map, band, frame).map((node) => ({ ...node, left: keys, right: frame.left })));
+  const widest = (texts) => Math.ceil(Math.max(0, ...texts.map(widthOf))) + 14;
+  const namesLeft = clamp(widest(bands.map((band) => band.group)), 64, frame.left * (named ? 0.34 : 0.55));
+  const keysLeft = named ? Math.min(namesLeft + Math.max(widest(bands.map((band) => band.name)), 80), frame.left * 0.7) : namesLeft;
+
+  const [groups, names] = [[], []];
+  for (const { group, name, top, bottom, focused } of bands) {
+    if (groups.at(-1)?.text === group) groups.at(-1).bottom = bottom;
+    else groups.push({ text: group, top, bottom });
+    if (named) names.push({ text: name || "documents", top, bottom, focused });
   }
-  return nodes;
+  const column = (nodes, left, right) => nodes.map((node) => ({ filled: true, ...node, left, right }));
+  return [
+    ...column(gather(groups, frame), 0, namesLeft),
+    ...column(gather(names, frame), namesLeft, keysLeft),
+    ...column(bands.flatMap((band) => keyNodes(map, band, frame)), keysLeft, frame.left),
+  ];
+}
+
+// gather joins neighbours that are too thin to name, as in "address asc +11". A click takes them apart again.
+function gather(nodes, frame) {
+  const pixels = (node) => frame.y(node.bottom) - frame.y(node.top);
+  const gathered = [];
+  for (const node of nodes) {
+    const last = gathered.at(-1);
+    const thin = pixels(node) < lineHeight - 3;
+    if (thin && last?.thin && pixels(last) < 2.2 * lineHeight) Object.assign(last, { bottom: node.bottom, more: last.more + 1 });
+    else gathered.push({ ...node, thin, more: 0 });
+  }
+  return gathered.map((node) => (node.more > 0 ? { ...node, text: `${node.text} +${node.more}` } : node));
 }
 
 // keyNodes divides a band by the first part in which its keys in view differ, so zooming in goes
@@ -40,9 +59,13 @@ function keyNodes(map, band, frame) {
     if (!shared && last && !last.filled && pixels(last, last) < 2.4 * lineHeight) last.bottom = rows[to - 1].bottom;
     else nodes.push({ text, top: rows[from].top, bottom: rows[to - 1].bottom, filled: shared });
   }
-  // Keys that begin alike, as times do, are told apart by their ends.
-  const alike = nodes.length > 1 && nodes.at(-1).text.slice(0, 6) === nodes.at(-2).text.slice(0, 6);
-  return nodes.map((node) => ({ ...node, key: true, fromStart: alike }));
+  // Where room is short, what all the keys begin with can go, such as a date. A number is left whole.
+  const [from, to] = [nodes.find((node) => node.text)?.text ?? "", part(rows.at(-1).last)];
+  let shared = 0;
+  while (from !== to && from[shared] === to[shared]) shared++;
+  const prefix = from.slice(0, shared).replace(/[\d:.]*$/, "");
+  const brief = (text) => (prefix.length > 2 && text.startsWith(prefix) ? `…${text.slice(prefix.length)}` : text);
+  return nodes.map((node) => ({ ...node, brief: brief(node.text) }));
 }
 
 function paintHierarchy(context, nodes, frame, theme) {
@@ -55,10 +78,11 @@ function paintHierarchy(context, nodes, frame, theme) {
       context.fillRect(node.left, top, width, height > 6 ? height - 2 : height);
     }
     if (height < lineHeight - 3 || !node.filled && height < lineHeight) continue;
-    context.font = theme.font(node.key ? 10.5 : 12, node.focused || node.left === 0 ? 600 : 400);
+    const isKey = "brief" in node;
+    context.font = theme.font(isKey ? 10.5 : 12, node.focused || node.left === 0 ? 600 : 400);
     context.fillStyle = node.filled ? theme.text : theme.muted;
-    const lines = node.key
-      ? [fitText(context, node.text, width - 8, node.fromStart)]
+    const lines = isKey
+      ? [fitText(context, context.measureText(node.text).width <= width - 6 ? node.text : node.brief, width - 6)]
       : wrapText(context, node.text, width - 10, Math.max(Math.floor(height / lineHeight), 1));
     // A node without a box is named by its first key, which is at its top.
     const middle = node.filled ? top + (height - 2) / 2 - ((lines.length - 1) * lineHeight) / 2 : top + lineHeight / 2;

@@ -21,7 +21,7 @@ const overlayPainters = {
   // A dot that grows with the wait, from a millisecond to ten seconds.
   locks(context, map, plane, frame) {
     context.beginPath();
-    eachTile(map, plane, frame, 13, (micros, x, y, width, height) => {
+    eachTile(map, plane, frame, 18, (micros, x, y, width, height) => {
       const radius = 1.2 + 2.8 * clamp(Math.log10(micros / 1000) / 4, 0, 1);
       context.moveTo(x + width / 2 + radius, y + height / 2);
       context.arc(x + width / 2, y + height / 2, radius, 0, 2 * Math.PI);

@@ -16,7 +16,7 @@ class Panel {
 
   draw() {
     const { canvas, map, page: { data, view, theme } } = this;
-    const gutter = Math.round(clamp(canvas.clientWidth * 0.31, 130, 330));
+    const gutter = Math.round(clamp(canvas.clientWidth * 0.31, 150, 320));
     const box = { left: gutter, top: 40, width: Math.max(canvas.clientWidth - gutter, 1), height: Math.max(canvas.clientHeight - 66, 1) };
     const frame = (this.frame = new Frame(box, view.time, view.keys(this.index)));
     const colours = this.page.colours(view.metric);
@@ -24,7 +24,8 @@ class Panel {
     paintCells(context, map, view.metric, frame, colours);
     paintHeading(context, view.metric, frame, colours, theme);
     paintTimeAxis(context, data.timeSteps, frame, theme);
-    this.nodes = hierarchy(map, frame);
+    context.font = theme.font(12, 600);
+    this.nodes = hierarchy(map, frame, (text) => context.measureText(text).width);
     paintHierarchy(context, this.nodes, frame, theme);
 
     context.beginPath();

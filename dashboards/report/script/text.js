@@ -39,11 +39,11 @@ function timeText(seconds) {
   return parts.filter(([count]) => count > 0).map((part) => part.join("")).join("") || "0s";
 }
 
-// fitText cuts text short, at its end or at its start, until it fits a width on a canvas.
-function fitText(context, text, width, fromStart = false) {
+// fitText cuts text short until it fits a width on a canvas.
+function fitText(context, text, width) {
   if (context.measureText(text).width <= width) return text;
   const letters = [...text];
-  const kept = (count) => (fromStart ? `…${letters.slice(letters.length - count).join("")}` : `${letters.slice(0, count).join("")}…`);
+  const kept = (count) => `${letters.slice(0, count).join("")}…`;
   let count = Math.min(letters.length - 1, Math.floor(width / 3));
   while (count > 0 && context.measureText(kept(count)).width > width) count--;
   return kept(Math.max(count, 0));
