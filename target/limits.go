@@ -2,8 +2,6 @@ package target
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -99,43 +97,4 @@ func checkSize(name document.Name, fields document.Fields, size int) trace.Statu
 			name, humanize.Comma(int64(size)), humanize.Comma(document.MaxDocumentSize))
 	}
 	return trace.Status{}
-}
-
-// WidestFields returns a document's fields as trace.Write.Widest has them. It uses census as scratch space.
-func WidestFields(census *keyspace.Mutation, write *Write, content keyspace.Content) []trace.FieldEntries {
-	census.Reset()
-	census.Add(write.Collection, write.Name, keyspace.Content{}, content)
-	counts := map[*keyspace.Space]int{}
-	for i := 1; i < len(census.Rows); i++ {
-		counts[census.Rows[i].Space]++
-	}
-	var fields []trace.FieldEntries
-	for left := len(census.Rows) - 1; left > document.MaxEntries/2; {
-		field := widestField(counts, left)
-		fields, left = append(fields, field), left-field.Entries
-		maps.DeleteFunc(counts, func(space *keyspace.Space, _ int) bool { return space.Index.MainField().HasPrefix(field.Path) })
-	}
-	return fields
-}
-
-// widestField returns the deepest field that has over half of the entries, or
-// else the top-level field that has most.
-func widestField(counts map[*keyspace.Space]int, total int) trace.FieldEntries {
-	widest := trace.FieldEntries{Entries: total}
-	for {
-		byName := map[string]int{}
-		for space, count := range counts {
-			if path := space.Index.MainField(); len(path) > len(widest.Path) && path.HasPrefix(widest.Path) {
-				byName[path[len(widest.Path)]] += count
-			}
-		}
-		if len(byName) == 0 {
-			return widest
-		}
-		best := slices.MaxFunc(slices.Sorted(maps.Keys(byName)), func(a, b string) int { return byName[a] - byName[b] })
-		if len(widest.Path) > 0 && byName[best] <= total/2 {
-			return widest
-		}
-		widest = trace.FieldEntries{Path: append(widest.Path, best), Entries: byName[best]}
-	}
 }

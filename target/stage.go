@@ -155,7 +155,7 @@ func (db *Database) measure(write *Write, before *store.Version, staged *stagedW
 	r.Writes = append(r.Writes, trace.Write{Fields: after.Fields})
 	observed := &r.Writes[len(r.Writes)-1]
 	if observed.Entries = int(after.Entries); observed.Entries > document.MaxEntries/2 {
-		observed.Widest = WidestFields(&db.staging.census, write, after.Content())
+		observed.CountEntries(&db.staging.census, write.Collection, write.Name)
 	}
 	observed.Size, observed.Growth = int(after.Size), int(rows[0].Growth+entriesBytes)
 	if staged.expiresAt = agenda.Never; write.Collection.TTLField() != nil {

@@ -44,7 +44,7 @@ func (v Value) Size() int {
 		return Name(v.Bytes()).Size()
 	case Map:
 		// Google says only that a map is sized like a document.
-		return v.Fields().size() + Overhead
+		return v.Fields().Size() + Overhead
 	}
 	size := 0
 	for rest := v.Elements(); len(rest) > 0; {
@@ -63,7 +63,8 @@ func FieldSize(name []byte, value Value) int {
 	return len(name) + 1 + value.Size()
 }
 
-func (f Fields) size() int {
+// Size is the storage size of the fields alone.
+func (f Fields) Size() int {
 	size := 0
 	for len(f) > 0 {
 		var name []byte

@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"github.com/firedrill/firedrill/target/document"
+	"github.com/firedrill/firedrill/target/input"
 )
 
-// databaseDefault is the collection group whose wildcard covers the whole database.
-const databaseDefault = "__default__"
+// DatabaseDefault is the collection group whose wildcard covers the whole database.
+const DatabaseDefault = "__default__"
 
 // Config is the content of an index file. The zero Config has only the
 // automatic indexes.
@@ -22,6 +23,10 @@ type Override struct {
 	Path       document.FieldPath `json:"path"`    // empty for the wildcard, "*"
 	Indexes    []Single           `json:"indexes"` // empty for an exemption
 	TTL        bool               `json:"ttl,omitempty"`
+	// NoTTL is set by "ttl": false, with which a deploy removes a policy. Without the key it leaves one alone.
+	NoTTL bool `json:"-"`
+	// At is where a file has it.
+	At input.Position `json:"-"`
 }
 
 // Single is one of a field's own indexes.
@@ -31,6 +36,14 @@ type Single struct {
 }
 
 var automatic = []Single{{Collection, Ascending}, {Collection, Descending}, {Collection, Contains}}
+
+// Without returns those of singles that others lacks.
+func Without(singles, others []Single) []Single {
+	return slices.DeleteFunc(slices.Clone(singles), func(s Single) bool { return slices.Contains(others, s) })
+}
+
+// Same reports whether two lists have the same indexes, in any order.
+func Same(a, b []Single) bool { return len(Without(a, b))+len(Without(b, a)) == 0 }
 
 // On returns the index that s makes of a field.
 func (s Single) On(collection string, path document.FieldPath) Definition {
@@ -45,12 +58,20 @@ func (s Single) On(collection string, path document.FieldPath) Definition {
 // Singles returns a field's own indexes. They come from its override, or else
 // from that of its nearest map, its collection group or the database.
 func (c *Config) Singles(collection string, path document.FieldPath) []Single {
-	for depth := len(path); depth >= 0; depth-- {
+	if override := c.Override(collection, path); override != nil {
+		return override.Indexes
+	}
+	return c.Inherited(collection, path)
+}
+
+// Inherited returns the indexes that a field would have without an override of its own.
+func (c *Config) Inherited(collection string, path document.FieldPath) []Single {
+	for depth := len(path) - 1; depth >= 0; depth-- {
 		if override := c.Override(collection, path[:depth]); override != nil {
 			return override.Indexes
 		}
 	}
-	if override := c.Override(databaseDefault, nil); override != nil {
+	if override := c.Override(DatabaseDefault, nil); override != nil && collection != DatabaseDefault {
 		return override.Indexes
 	}
 	return automatic

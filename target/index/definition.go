@@ -3,9 +3,11 @@
 package index
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/firedrill/firedrill/target/document"
+	"github.com/firedrill/firedrill/target/input"
 )
 
 // Scope says which queries an index serves.
@@ -45,6 +47,8 @@ type Definition struct {
 	Fields         []Field `json:"fields"`
 	NameDescending bool    `json:"name_descending,omitempty"`
 	Composite      bool    `json:"composite,omitempty"`
+	// At is where a file has it.
+	At input.Position `json:"-"`
 }
 
 // impliedNameDescending is the direction of the name where a file gives none.
@@ -58,11 +62,23 @@ func (d Definition) impliedNameDescending() bool {
 	return descending
 }
 
-// String names the index, as in "orders (status asc, createdAt desc)".
+// AsSingle returns the field's own index that is the same as d, if there is such a one.
+func (d Definition) AsSingle() (single Single, ok bool) {
+	if len(d.Fields) != 1 || d.Fields[0].Mode == Vector || d.NameDescending != d.impliedNameDescending() {
+		return single, false
+	}
+	return Single{d.Scope, d.Fields[0].Mode}, true
+}
+
+// String names the index, as in "orders (status asc, createdAt desc)". Two indexes with one name are the same.
 func (d Definition) String() string {
 	var parts []string
 	for _, field := range d.explicitFields() {
-		parts = append(parts, field.Path.String()+" "+modeAbbreviations[field.Mode])
+		part := field.Path.String() + " " + modeAbbreviations[field.Mode]
+		if field.Mode == Vector {
+			part += " " + strconv.Itoa(field.Dimension)
+		}
+		parts = append(parts, part)
 	}
 	if len(parts) == 0 {
 		parts = []string{document.NameField + " asc"}

@@ -2,7 +2,7 @@ package index_test
 
 import (
 	"fmt"
-	"reflect"
+	"bytes"
 	"strings"
 	"testing"
 
@@ -15,7 +15,7 @@ func TestFormsOfAnIndex(t *testing.T) {
 		`{collectionId: c, fields: [{fieldPath: a, mode: ARRAY_CONTAINS}, {fieldPath: b, mode: DESCENDING}]}`:                                          "c (a contains, b desc)",
 		`{collectionGroup: c, _comment: x, density: SPARSE_ALL, fields: [{fieldPath: a, order: DESCENDING}, {fieldPath: __name__, mode: DESCENDING}]}`: "c (a desc)",
 		`{collectionGroup: c, fields: [{fieldPath: a, order: DESCENDING}, {fieldPath: __name__, order: ASCENDING}]}`:                                   "c (a desc, __name__ asc)",
-		`{collectionGroup: c, fields: [{fieldPath: __name__, order: ASCENDING}, {fieldPath: v, vectorConfig: {dimension: 3, flat: {}}}]}`:              "c (v vector)",
+		`{collectionGroup: c, fields: [{fieldPath: __name__, order: ASCENDING}, {fieldPath: v, vectorConfig: {dimension: 3, flat: {}}}]}`:              "c (v vector 3)",
 		"{collectionGroup: c, fields: [{fieldPath: '`2`', order: ASCENDING}, {fieldPath: t, arrayConfig: CONTAINS}]}":                                  "c (`2` asc, t contains)",
 	} {
 		for _, file := range []string{"{indexes: [%s]}", "{status: success, result: {indexes: [%s], fieldOverrides: []}}"} {
@@ -29,7 +29,8 @@ func TestFormsOfAnIndex(t *testing.T) {
 
 func TestRefusedFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		`[]`:                               "expected a map",
+		`1`: "expected a map",
+		`[{fields: []}]`: "a list of indexes, not an index file",
 		`{collectionGroup: c, fields: []}`: "this is one index, not an index file",
 		`{firestore: {}}`:                  "this is not an index file",
 		`{indexes: [], fieldOverride: []}`: `did you mean "fieldOverrides"?`,
@@ -79,7 +80,7 @@ fieldOverrides: [
 
 func TestWrittenIndexesReadBack(t *testing.T) {
 	config := indextest.Must(everyForm)
-	if again := indextest.Must(string(config.File())); !reflect.DeepEqual(again, config) {
+	if again := indextest.Must(string(config.File())); !bytes.Equal(again.File(), config.File()) || len(again.Composites)+len(again.Overrides) != 4 {
 		t.Errorf("%s\nreads back as\n%s", string(config.File()), again.File())
 	}
 }

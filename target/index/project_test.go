@@ -52,7 +52,7 @@ func TestReadProject(t *testing.T) {
 		"no indexes key":     {text: `{"firestore": {"rules": "firestore.rules"}}`},
 		"missing index file": {text: `{"firestore": {"indexes": "gone.json"}}`, problem: "gone.json"},
 		"broken index file":  {text: `{"firestore": {"indexes": "broken.json"}}`, problem: "broken.json:1"},
-		"not a path":         {text: `{"firestore": {"indexes": 1}}`, problem: "the path of an index file"},
+		"not a path":         {text: `{"firestore": {"indexes": 1}}`, problem: "the path of a file"},
 		"not JSON":           {text: `{"firestore"`, problem: "not valid JSON"},
 	} {
 		configs, err := index.ReadProject(write("firebase.json", c.text))

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/firedrill/firedrill/target/document"
@@ -9,7 +10,7 @@ import (
 
 const maxCompositeFields = 100
 
-// ReadFile reads a firestore.indexes.json file.
+// ReadFile reads a firestore.indexes.json file, or one of gcloud's listings.
 func ReadFile(path string) (*Config, error) {
 	root, err := readJSON(path)
 	if err != nil {
@@ -31,36 +32,60 @@ func readJSON(path string) (*input.Node, error) {
 // Read takes the structure of an index file from root. Like the Firebase CLI it
 // accepts the older spellings, and ignores the unknown keys that people use as comments.
 func Read(check *input.Checker, root *input.Node) *Config {
-	config := &Config{}
+	r := reader{check}
+	return r.entries(r.outline(root))
+}
+
+type reader struct{ *input.Checker }
+
+// outline is a file's entries, not yet read.
+type outline struct {
+	composites, overrides []*input.Node
+	// listing marks the Admin API's own form, in which a name says where each entry belongs.
+	listing bool
+}
+
+func (r reader) outline(root *input.Node) outline {
 	if result := root.Get("result"); result != nil && root.Get("status") != nil {
 		root = result // the envelope of `firebase firestore:indexes --json`
 	}
-	if !check.Expect(root, input.Map, `a map with "indexes" and "fieldOverrides"`) {
-		return config
+	if root.Is(input.List) {
+		return r.listing(root)
+	}
+	if !r.Expect(root, input.Map, `a map with "indexes" and "fieldOverrides"`) {
+		return outline{}
 	}
 	if len(root.Keys) > 0 && root.Get("indexes") == nil && root.Get("fieldOverrides") == nil {
 		if root.Get("fields") != nil {
-			check.Problem(root.Position, `this is one index, not an index file, and a deploy would ignore it; put it in {"indexes": [...]}`)
+			r.Problem(root.Position, `this is one index, not an index file, and a deploy would ignore it; put it in {"indexes": [...]}`)
 		} else {
-			check.Problem(root.Position, `this is not an index file: it has neither "indexes" nor "fieldOverrides"`)
+			r.Problem(root.Position, `this is not an index file: it has neither "indexes" nor "fieldOverrides"`)
 		}
 	}
-	r := reader{check}
 	r.checkSpelling(root, "indexes", "fieldOverrides")
-	for _, node := range check.List(root.Get("indexes")) {
-		if definition, ok := r.composite(node); ok {
+	return outline{composites: r.List(root.Get("indexes")), overrides: r.List(root.Get("fieldOverrides"))}
+}
+
+// entries leaves out any that has a problem.
+func (r reader) entries(file outline) *Config {
+	config := &Config{}
+	for _, node := range file.composites {
+		problems := r.Count()
+		if definition, ok := r.composite(node); ok && r.Count() == problems {
 			config.Composites = append(config.Composites, definition)
 		}
 	}
-	for _, node := range check.List(root.Get("fieldOverrides")) {
-		if check.Expect(node, input.Map, "a field override") {
-			config.Overrides = append(config.Overrides, r.override(node))
+	for _, node := range file.overrides {
+		problems, read := r.Count(), r.override
+		if file.listing {
+			read = r.listedField
+		}
+		if override, ok := read(node); ok && r.Count() == problems {
+			config.Overrides = append(config.Overrides, override)
 		}
 	}
 	return config
 }
-
-type reader struct{ *input.Checker }
 
 // checkSpelling refuses a key that is nearly an optional one that is absent.
 // Ignoring it would silently change which indexes exist.
@@ -77,11 +102,7 @@ func (r reader) composite(node *input.Node) (definition Definition, ok bool) {
 		return definition, false
 	}
 	r.checkSpelling(node, "queryScope")
-	group := node.Get("collectionId")
-	if group == nil || node.Get("collectionGroup") != nil {
-		group = r.Require(node, "collectionGroup")
-	}
-	definition = Definition{Collection: r.Text(group), Scope: r.scope(node), Composite: true}
+	definition = Definition{Collection: r.collection(node), Scope: r.scope(node), Composite: true, At: node.Position}
 
 	list := r.Require(node, "fields")
 	items := r.List(list)
@@ -106,6 +127,17 @@ func (r reader) composite(node *input.Node) (definition Definition, ok bool) {
 	return definition, true
 }
 
+func (r reader) collection(node *input.Node) string {
+	if group := cmp.Or(node.Get("collectionGroup"), node.Get("collectionId")); group != nil {
+		return r.Text(group)
+	}
+	collection, _, _ := parseResource(node)
+	if collection == "" {
+		r.Require(node, "collectionGroup")
+	}
+	return collection
+}
+
 func (r reader) field(node *input.Node) Field {
 	if !r.Expect(node, input.Map, "a field of an index") {
 		return Field{}
@@ -117,8 +149,12 @@ func (r reader) field(node *input.Node) Field {
 	return field
 }
 
-func (r reader) override(node *input.Node) Override {
-	override := Override{Collection: r.Text(r.Require(node, "collectionGroup")), TTL: r.Bool(node.Get("ttl"))}
+func (r reader) override(node *input.Node) (override Override, ok bool) {
+	if !r.Expect(node, input.Map, "a field override") {
+		return override, false
+	}
+	override = Override{Collection: r.Text(r.Require(node, "collectionGroup")), TTL: r.Bool(node.Get("ttl")), At: node.Position}
+	override.NoTTL = node.Get("ttl") != nil && !override.TTL
 	r.checkSpelling(node, "ttl")
 	if path := r.Require(node, "fieldPath"); path != nil && path.Text != "*" {
 		override.Path = r.path(path)
@@ -134,7 +170,7 @@ func (r reader) override(node *input.Node) Override {
 			override.Indexes = append(override.Indexes, single)
 		}
 	}
-	return override
+	return override, true
 }
 
 func (r reader) path(node *input.Node) document.FieldPath {

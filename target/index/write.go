@@ -61,11 +61,15 @@ func (o Override) JSON() string {
 		out.FieldPath = "*"
 	}
 	for _, single := range o.Indexes {
-		entry := fileFieldOf(Field{Mode: single.Mode})
-		entry.QueryScope = single.Scope
-		out.Indexes = append(out.Indexes, entry)
+		out.Indexes = append(out.Indexes, single.fileField())
 	}
 	return oneLine(out)
+}
+
+func (s Single) fileField() fileField {
+	entry := fileFieldOf(Field{Mode: s.Mode})
+	entry.QueryScope = s.Scope
+	return entry
 }
 
 // oneLine spaces JSON as people type it. Strings cannot hold a raw newline, so

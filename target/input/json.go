@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"regexp"
 	"strconv"
 
@@ -11,7 +12,7 @@ var hujsonError = regexp.MustCompile(`(?s)^hujson: line (\d+), column (\d+): (.*
 
 // ParseJSON reads JSON, with comments and trailing commas.
 func ParseJSON(file string, text []byte) (*Node, error) {
-	if err := checkText(file, text); err != nil {
+	if err := CheckText(file, text); err != nil {
 		return nil, err
 	}
 	// The newline ends a comment on the last line.
@@ -23,13 +24,16 @@ func ParseJSON(file string, text []byte) (*Node, error) {
 			at.Column, _ = strconv.Atoi(match[2])
 			message = match[3]
 		}
+		if end := LinesOf(file, text).At(len(bytes.TrimRight(text, " \t\r\n"))); at.Line > end.Line {
+			at = end
+		}
 		return nil, problemAt(at, "not valid JSON: %.200s", message)
 	}
-	return jsonNode(&root, linesOf(file, text), 0)
+	return jsonNode(&root, LinesOf(file, text), 0)
 }
 
-func jsonNode(value *hujson.Value, lines lines, depth int) (*Node, error) {
-	node := &Node{Position: lines.at(value.StartOffset)}
+func jsonNode(value *hujson.Value, lines Lines, depth int) (*Node, error) {
+	node := &Node{Position: lines.At(value.StartOffset)}
 	if depth > MaxDepth {
 		return nil, tooDeep(node.Position)
 	}
@@ -47,9 +51,13 @@ func jsonNode(value *hujson.Value, lines lines, depth int) (*Node, error) {
 		for i := range value.Members {
 			member := &value.Members[i]
 			name, _ := member.Name.Value.(hujson.Literal)
-			node.Keys = append(node.Keys, &Node{Position: lines.at(member.Name.StartOffset), Kind: String, Text: name.String()})
+			node.Keys = append(node.Keys, &Node{Position: lines.At(member.Name.StartOffset), Kind: String, Text: name.String()})
 			items = append(items, &member.Value)
 		}
+	}
+	// The parser gives the last item something after it, if only nothing, when a comma follows.
+	if last := len(items) - 1; last >= 0 && items[last].AfterExtra != nil {
+		node.TrailingComma = new(lines.At(items[last].EndOffset + len(items[last].AfterExtra)))
 	}
 	for _, item := range items {
 		child, err := jsonNode(item, lines, depth+1)

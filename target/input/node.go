@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Limits on an input file, all far above what people write.
@@ -27,6 +24,9 @@ type Position struct {
 func (p Position) String() string {
 	if p.Line == 0 {
 		return p.File
+	}
+	if p.Column == 0 {
+		return fmt.Sprintf("%s:%d", p.File, p.Line)
 	}
 	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
 }
@@ -52,6 +52,8 @@ type Node struct {
 	Text  string  // of a scalar; a number is in the form that strconv reads
 	Keys  []*Node // of a Map, in the file's order
 	Items []*Node // of a List, or the value for each of Keys
+	// TrailingComma is where a List or a Map in JSON has a comma after its last item.
+	TrailingComma *Position
 }
 
 // Get returns the value under key, or nil. As in JavaScript, the last one wins.
@@ -93,8 +95,7 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-	text, err := io.ReadAll(io.LimitReader(decoded, MaxFileSize+1))
+	text, err := io.ReadAll(io.LimitReader(Decoded(file), MaxFileSize+1))
 	if len(text) > MaxFileSize {
 		return nil, problemAt(Position{File: path}, "the file is larger than the limit of %d MiB", MaxFileSize>>20)
 	}

@@ -16,7 +16,7 @@ import (
 
 // ParseYAML reads one YAML document, with its anchors and merge keys resolved.
 func ParseYAML(file string, text []byte) (*Node, error) {
-	if err := checkText(file, text); err != nil {
+	if err := CheckText(file, text); err != nil {
 		return nil, err
 	}
 	r := yamlReader{file: file, anchors: map[string]anchor{}}

@@ -109,9 +109,9 @@ func (l *listenStream) newListener(t *pb.Target) (listener *target.Listener, err
 	listener = &target.Listener{Origin: trace.Origin{Flow: int(trace.Notify)}}
 	if t.GetQuery() == nil {
 		if listener.Gets, err = getsOf(l.db.name, distinct(t.GetDocuments().GetDocuments())); err == nil && len(listener.Gets) == 0 {
-			err = status.Error(codes.InvalidArgument, "A target needs a query or some documents.")
+			err = errors.New("a target needs a query or some documents")
 		}
-		return listener, err
+		return listener, invalid(err)
 	}
 	var d wire.Database
 	d, listener.Query, err = wire.Query(t.GetQuery().GetParent(), t.GetQuery().GetStructuredQuery())

@@ -36,7 +36,7 @@ func getsOf(d wire.Database, resources []string) ([]target.Get, error) {
 	for i, resource := range resources {
 		var err error
 		if gets[i].Name, err = d.Name(resource); err != nil {
-			return nil, invalid(err)
+			return nil, err
 		}
 	}
 	return gets, nil
@@ -49,7 +49,7 @@ func (s *Server) lookUp(ctx context.Context, database string, resources []string
 		return nil, invalid(err)
 	}
 	if c.Gets, err = getsOf(c.database, resources); err != nil {
-		return nil, err
+		return nil, s.refuse(c.database, err)
 	}
 	mask, err := maskOf(m)
 	if err != nil {

@@ -7,6 +7,7 @@
 package server
 
 import (
+	"errors"
 	"math"
 	"net/http"
 	"sync"
@@ -43,6 +44,8 @@ type Options struct {
 	Observe  func(*trace.Event)
 	Notified func(*target.Snapshot, time.Duration)
 	Tick     func(now time.Duration, splits int)
+	// Refused, if set, is told of each ID that Firestore does not allow.
+	Refused func(collection, id string)
 	// Trace, if set, gets every request.
 	Trace *tracefile.Writer
 	// Pages is further handlers on the same port, by http.ServeMux pattern.
@@ -64,8 +67,7 @@ type Server struct {
 	timerDue     time.Duration
 	used         bool
 	stopped      bool
-	automatic    *keyspace.Layout
-	layouts      map[*index.Config]*keyspace.Layout
+	layouts      *keyspace.Layouts
 	databases    map[wire.Database]*database
 	transactions transactions
 	// unflushed is the listen streams that have changes, and no snapshot to end them yet.
@@ -87,12 +89,11 @@ func New(options Options) *Server {
 		options:      options,
 		started:      time.Now(),
 		timerDue:     agenda.Never,
-		automatic:    keyspace.NewLayout(&index.Config{}),
-		layouts:      map[*index.Config]*keyspace.Layout{},
+		layouts:      keyspace.NewLayouts(options.Indexes, !options.ShowValues),
 		databases:    map[wire.Database]*database{},
 		transactions: transactions{byID: map[uint64]*transaction{}},
 	}
-	s.epoch, s.automatic.Private = s.started.Truncate(time.Microsecond), !options.ShowValues
+	s.epoch = s.started.Truncate(time.Microsecond)
 	s.timer = time.AfterFunc(math.MaxInt64, func() {
 		s.lock()
 		s.timerDue = agenda.Never
@@ -156,7 +157,14 @@ func (s *Server) Finish() (time.Duration, []*keyspace.Space) {
 	s.tick(now)
 	s.stopped = true
 	s.timer.Stop()
-	return now, s.automatic.Spaces()
+	return now, s.layouts.Spaces()
+}
+
+// Peek calls look between two requests, with the time and the spaces so far.
+func (s *Server) Peek(look func(now time.Duration, spaces []*keyspace.Space)) {
+	now := s.lock()
+	defer s.unlock()
+	look(now, s.layouts.Spaces())
 }
 
 // database returns a database that a client has named. The lock must be held.
@@ -182,19 +190,10 @@ func (s *Server) open(now time.Duration, name wire.Database) (*database, error) 
 
 func (s *Server) newCore(now time.Duration, name wire.Database) *target.Database {
 	_, id := name.IDs()
-	config, layout := s.options.Indexes[id], s.automatic
-	if config == nil {
-		config = s.options.Indexes[""]
-	}
-	if config != nil {
-		if s.layouts[config] == nil {
-			s.layouts[config] = s.automatic.Sibling(config)
-		}
-		layout = s.layouts[config]
-	}
+	layout, given := s.layouts.Of(id)
 	return target.New(target.Options{
 		Profile: model.Default(), Location: model.Regional,
-		Layout: layout, AssumeIndexes: config == nil || s.options.AllowMissingIndexes,
+		Layout: layout, AssumeIndexes: !given || s.options.AllowMissingIndexes,
 		Realtime: true, Instant: !s.options.Realistic,
 		// With no End, TTL deletes nothing: a test cannot count on when it would.
 		Epoch: s.epoch, Start: now.Truncate(time.Microsecond), Retention: s.options.Retention,
@@ -203,9 +202,26 @@ func (s *Server) newCore(now time.Duration, name wire.Database) *target.Database
 }
 
 func (s *Server) observe(event *trace.Event) {
-	if !s.stopped {
-		s.options.Observe(event)
+	if s.stopped {
+		return
 	}
+	if s.options.Observe(event); s.options.Trace != nil {
+		s.options.Trace.Observe(event)
+	}
+}
+
+// refuse returns the status for a request that could not be converted, and tells observers
+// if an ID was the cause. The lock must not be held.
+func (s *Server) refuse(d wire.Database, err error) error {
+	if bad, ok := errors.AsType[*wire.InvalidID](err); ok && s.options.Refused != nil {
+		now := s.lock()
+		defer s.unlock()
+		s.used = true
+		if s.options.Refused(bad.Collection, bad.ID); s.options.Trace != nil {
+			s.options.Trace.Refused(string(d), now, bad.Collection, bad.ID)
+		}
+	}
+	return invalid(err)
 }
 
 func (s *Server) timestamp(at time.Duration) *timestamppb.Timestamp {

@@ -28,7 +28,7 @@ func (s *Server) newCommit(resource string, writes ...*pb.Write) (c *call, err e
 	for i := 0; err == nil && i < len(writes); i++ {
 		c.Writes[i], err = c.database.Write(writes[i], s.epoch)
 	}
-	return c, invalid(err)
+	return c, s.refuse(c.database, err)
 }
 
 func (s *Server) writeResults(c *call) []*pb.WriteResult {

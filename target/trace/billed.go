@@ -1,6 +1,9 @@
 package trace
 
-import "github.com/firedrill/firedrill/target/keyspace"
+import (
+	"github.com/firedrill/firedrill/target/keyspace"
+	"github.com/firedrill/firedrill/target/query"
+)
 
 // The index entries that count as one read.
 const (
@@ -18,7 +21,7 @@ func (e *Event) Billed() (reads, writes, deletes int) {
 	case e.Op == Lookup:
 		reads = len(e.Rows)
 	case e.Op == Query:
-		reads = e.Scan.billed(len(e.Rows))
+		reads = e.Scan.billed(len(e.Rows) + e.Unnamed)
 	default:
 		for i := range e.Writes {
 			if e.Writes[i].Rows[0].Change == keyspace.Delete {
@@ -42,4 +45,15 @@ func (s *Scan) billed(returned int) int {
 		reads += batches(entriesPerRead)
 	}
 	return max(reads, 1)
+}
+
+// KindOf returns what a query returns, which decides how it is billed.
+func KindOf(q *query.Query) ScanKind {
+	switch {
+	case q.Nearest != nil:
+		return Neighbours
+	case len(q.Aggregations) > 0:
+		return Aggregates
+	}
+	return Documents
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/firedrill/firedrill/target/document"
 	"github.com/firedrill/firedrill/target/query"
+	"github.com/firedrill/firedrill/target/trace"
 )
 
 const maxFilterDepth = 128
@@ -23,6 +24,10 @@ func number[T ~int | ~int64 | ~uint8 | ~uint64](c *codec, n *T) {
 		c.data = binary.AppendVarint(c.data, int64(*n))
 		return
 	}
+	if len(c.data) > 0 && c.data[0] == 0 { // most are
+		*n, c.data = 0, c.data[1:]
+		return
+	}
 	value, size := binary.Varint(c.data)
 	c.bad = c.bad || size <= 0
 	*n, c.data = T(value), c.data[max(size, 0):]
@@ -34,13 +39,17 @@ func upTo[T ~uint8](c *codec, n *T, last T) {
 	c.bad = c.bad || *n > last
 }
 
-func (c *codec) flag(b *bool) {
-	var n uint8
-	if *b {
-		n = 1
+// flags packs them into one number.
+func (c *codec) flags(flags ...*bool) {
+	bits := 0
+	for i := 0; !c.reading && i < len(flags); i++ {
+		if *flags[i] {
+			bits |= 1 << i
+		}
 	}
-	if number(c, &n); c.reading {
-		*b = n != 0
+	number(c, &bits)
+	for i := 0; c.reading && i < len(flags); i++ {
+		*flags[i] = bits>>i&1 != 0
 	}
 }
 
@@ -82,7 +91,7 @@ func list[S ~[]T, T any](c *codec, items *S, each func(*T)) {
 
 func optional[T any](c *codec, pointer **T, each func(*T)) {
 	present := *pointer != nil
-	if c.flag(&present); present {
+	if c.flags(&present); present {
 		if c.reading {
 			*pointer = new(T)
 		}
@@ -90,41 +99,99 @@ func optional[T any](c *codec, pointer **T, each func(*T)) {
 	}
 }
 
+// Append appends the record's encoding.
+func (r *Record) Append(dst []byte) []byte {
+	c := codec{data: dst}
+	c.record(r)
+	return c.data
+}
+
+// Decode replaces the record by an encoded one, whose memory it shares, and reports whether that was well-formed.
+func (r *Record) Decode(encoded []byte) bool {
+	r.Reset(Commit)
+	c := codec{data: encoded, reading: true}
+	c.record(r)
+	return !c.bad
+}
+
+// Reset empties the record, and keeps its lists' memory.
+func (r *Record) Reset(kind Kind) {
+	writes, documents := r.Writes[:0], r.Documents[:0]
+	*r = Record{}
+	r.Kind, r.Writes, r.Documents = kind, writes, documents
+}
+
 func (c *codec) record(r *Record) {
-	upTo(c, &r.Kind, Clear)
+	upTo(c, &r.Kind, Refused)
 	text(c, &r.Database)
 	number(c, &r.Start)
 	number(c, &r.LockWait)
 	number(c, &r.Latency)
 	upTo(c, &r.Code, 16)
 	number(c, &r.Session)
-	c.flag(&r.Mobile)
+	c.flags(&r.Mobile, &r.Retry, &r.WillRetry, &r.Overloaded, &r.Overstayed, &r.Resumed)
 	number(c, &r.Staleness)
 	list(c, &r.Writes, c.write)
 	optional(c, &r.Query, c.query)
 	list(c, &r.Documents, func(d *Document) {
-		checked(c, &d.Name)
-		c.flag(&d.Exists)
+		c.document(&d.Name)
+		c.flags(&d.Exists)
 	})
 	if r.Query != nil {
 		number(c, &r.Entries)
 		number(c, &r.Tombstones)
 		number(c, &r.Skipped)
+		number(c, &r.Unnamed)
 	}
+	number(c, &r.Splits)
+	number(c, &r.Locked)
+	number(c, &r.Wait)
+	number(c, &r.Held)
+	number(c, &r.LeaderTrip)
+	switch {
+	case r.Kind == Notify:
+		optional(c, &r.Delivery, c.delivery)
+		c.bad = c.bad || r.Delivery == nil
+	case r.Kind == Refused:
+		text(c, &r.Collection)
+		text(c, &r.ID)
+	case r.Code != trace.OK:
+		number(c, &r.Bottleneck)
+		c.name(&r.Conflict)
+	}
+	c.bad = c.bad || r.Kind == Query && r.Query == nil
+}
+
+func (c *codec) delivery(d *trace.Delivery) {
+	text(c, &d.Collection)
+	text(c, &d.Shape)
+	for _, count := range []*int{&d.Listeners, &d.Documents, &d.Billed, &d.Bytes, &d.Fields, &d.MostBytes, &d.MostFields, &d.Shards} {
+		number(c, count)
+	}
+}
+
+// name is for that of a document, or of nothing.
+func (c *codec) name(n *document.Name) {
+	checked(c, n)
+	c.bad = c.bad || c.reading && n.Depth()%2 != 0
+}
+
+func (c *codec) document(n *document.Name) {
+	c.name(n)
+	c.bad = c.bad || len(*n) == 0
 }
 
 func (c *codec) write(w *Write) {
 	number(c, &w.Kind)
 	number(c, &w.Condition)
-	checked(c, &w.Name)
+	c.document(&w.Name)
 	list(c, &w.Edits, func(e *document.Edit) {
 		c.path(&e.Path)
 		upTo(c, &e.Action, document.ArrayRemove)
 	})
 	checked(c, &w.Before)
 	checked(c, &w.After)
-	c.flag(&w.Existed)
-	c.flag(&w.Exists)
+	c.flags(&w.Existed, &w.Exists)
 }
 
 func (c *codec) path(p *document.FieldPath) {
@@ -133,18 +200,18 @@ func (c *codec) path(p *document.FieldPath) {
 }
 
 func (c *codec) query(q *query.Query) {
-	checked(c, &q.Parent)
+	c.name(&q.Parent)
 	text(c, &q.Collection)
-	c.flag(&q.Group)
+	c.flags(&q.Group)
 	c.filter(&q.Where, 0)
 	list(c, &q.OrderBy, func(o *query.Order) {
 		c.path(&o.Path)
-		c.flag(&o.Descending)
+		c.flags(&o.Descending)
 	})
 	for _, cursor := range []**query.Cursor{&q.Start, &q.End} {
 		optional(c, cursor, func(cursor *query.Cursor) {
 			list(c, &cursor.Values, func(v *document.Value) { checked(c, v) })
-			c.flag(&cursor.Before)
+			c.flags(&cursor.Before)
 		})
 	}
 	number(c, &q.Offset)

@@ -48,14 +48,16 @@ const (
 	Query
 	Listen
 	Unlisten
-	Clear // a database was emptied
+	Clear   // a database was emptied
+	Notify  // listeners were told of a commit
+	Refused // a request named a document by an ID that Firestore does not allow
 )
 
 // Record is one request and its outcome.
 type Record struct {
 	Kind     Kind
 	Database string
-	// Start is when it was served, after LockWait.
+	// Start is when it was served, after LockWait. A Latency below 0 is not known.
 	Start, LockWait, Latency time.Duration
 	Code                     trace.Code
 	// Session numbers its transaction or its listener, or is 0.
@@ -68,8 +70,28 @@ type Record struct {
 	Query  *query.Query
 	// Documents is those asked for by name or, for a query, those returned.
 	Documents []Document
-	// What a query stepped over.
-	Entries, Tombstones, Skipped int
+	// What a query stepped over, and how many it returned that Documents lacks.
+	Entries, Tombstones, Skipped, Unnamed int
+
+	Outcome
+	// Delivery is set for Notify. Without a Shape it is to the listener that Session numbers.
+	Delivery *trace.Delivery
+	// Collection and ID are set for Refused.
+	Collection, ID string
+}
+
+// Outcome is what became of a request in the database. The fields are trace.Event's.
+type Outcome struct {
+	Splits, Locked         int
+	Wait, Held, LeaderTrip time.Duration
+	Retry, WillRetry       bool
+	Overloaded, Overstayed bool
+	// Bottleneck says which of the request's rows it is.
+	Bottleneck int
+	// Conflict is the document, or any of the request's if the conflict was over an index range.
+	Conflict document.Name
+	// Resumed marks a listener that went on from results that its client had.
+	Resumed bool
 }
 
 // Write is what a commit asked of one document, and what that came to.

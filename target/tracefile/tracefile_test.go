@@ -48,9 +48,9 @@ func sample(t testing.TB) (file []byte, want []Record, ends []int) {
 	}})
 
 	failed := &target.Response{Event: trace.Event{Start: 8, End: 8}}
-	failed.Code = trace.Aborted
+	failed.Code, failed.Mobile, failed.Retry, failed.Splits = trace.Aborted, true, true, 2
 	w.Request("one", 0, &target.Request{Op: trace.Lookup, Origin: trace.Origin{Mobile: true}, Gets: []target.Get{{Name: name}}}, failed)
-	expect(Record{Kind: Lookup, Database: "one", Start: 8, Code: trace.Aborted, Mobile: true, Documents: []Document{{name, false}}})
+	expect(Record{Kind: Lookup, Database: "one", Start: 8, Code: trace.Aborted, Mobile: true, Documents: []Document{{name, false}}, Outcome: Outcome{Retry: true, Splits: 2}})
 
 	w.Request("two", 0, &target.Request{Op: trace.Query, Query: q},
 		&target.Response{Event: trace.Event{Start: 20, End: 21, Stale: true, Scan: &trace.Scan{Entries: 3, Tombstones: 4, Skipped: 2}}, Time: 14, Documents: found})
@@ -63,6 +63,11 @@ func sample(t testing.TB) (file []byte, want []Record, ends []int) {
 	expect(Record{Kind: Listen, Database: "one", Start: 31, Session: 2, Documents: []Document{{name, false}}})
 	w.Unlisten("two", 40, listener)
 	expect(Record{Kind: Unlisten, Database: "two", Start: 40, Session: 1})
+	delivery := &trace.Delivery{Collection: "c", Shape: []byte("c"), Listeners: 2, Documents: 3, Billed: 1, Shards: 4}
+	w.Observe(&trace.Event{Op: trace.Notify, Start: 41, Delivery: delivery})
+	expect(Record{Kind: Notify, Database: "two", Start: 41, Delivery: delivery})
+	w.Refused("two", 42, "c", "..")
+	expect(Record{Kind: Refused, Database: "two", Start: 42, Code: trace.InvalidArgument, Collection: "c", ID: ".."})
 	w.Clear("two", time.Hour)
 	expect(Record{Kind: Clear, Database: "two", Start: time.Hour})
 	return out.Bytes(), want, ends

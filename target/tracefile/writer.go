@@ -1,6 +1,7 @@
 package tracefile
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/firedrill/firedrill/target"
+	"github.com/firedrill/firedrill/target/keyspace"
 	"github.com/firedrill/firedrill/target/trace"
 )
 
@@ -18,12 +20,14 @@ import (
 type Writer struct {
 	out       io.Writer
 	err       error
-	codec     codec
+	encoded   []byte
 	frame     []byte
 	record    Record
 	previous  Record
 	listeners map[*target.Listener]uint64
 	listens   uint64
+	// poll has the first results of the listener that is about to be recorded.
+	poll Record
 }
 
 // NewWriter returns a writer. Begin must come before any record.
@@ -57,27 +61,33 @@ func (w *Writer) write(r *Record) {
 	if r.Start -= w.previous.Start; database == w.previous.Database {
 		r.Database = ""
 	}
-	w.previous.Database, w.previous.Start, w.codec.data = database, start, w.codec.data[:0]
-	w.codec.record(r)
-	w.writeFrame(nil, w.codec.data)
+	w.previous.Database, w.previous.Start = database, start
+	w.encoded = r.Append(w.encoded[:0])
+	w.writeFrame(nil, w.encoded)
 }
 
 func (w *Writer) newRecord(kind Kind, database string, now time.Duration) *Record {
-	w.record = Record{Kind: kind, Database: database, Start: now, Writes: w.record.Writes[:0], Documents: w.record.Documents[:0]}
+	w.record.Reset(kind)
+	w.record.Database, w.record.Start = database, now
 	return &w.record
 }
 
 // Request records a request that has been answered.
 func (w *Writer) Request(database string, transaction uint64, request *target.Request, response *target.Response) {
 	r := w.newRecord(Kind(request.Op), database, response.Start)
-	r.LockWait, r.Latency, r.Code, r.Session, r.Mobile, r.Query = response.LockWait, response.End-response.Start, response.Code, transaction, request.Origin.Mobile, request.Query
+	r.Session, r.Query = transaction, request.Query
+	r.describe(&response.Event)
 	if response.Stale {
 		r.Staleness = response.Start - response.Time
 	}
+	staged := response.Writes
 	for i, asked := range request.Writes {
 		write := Write{Kind: asked.Kind, Condition: asked.Condition, Name: asked.Name, Edits: slices.Concat(asked.Edits, asked.Transforms), After: asked.Fields}
 		if i < len(response.Previous) {
 			write.Before, write.Existed = response.Previous[i].Fields, response.Previous[i].Exists
+			if asked.Kind != target.Verify && len(staged) > 0 { // all that a commit that failed has
+				write.After, staged = staged[0].Fields, staged[1:]
+			}
 		}
 		if i < len(response.Documents) {
 			write.After, write.Exists = response.Documents[i].Fields, response.Documents[i].Exists
@@ -90,15 +100,59 @@ func (w *Writer) Request(database string, transaction uint64, request *target.Re
 	for _, get := range request.Gets[min(len(r.Documents), len(request.Gets)):] {
 		r.Documents = append(r.Documents, Document{Name: get.Name})
 	}
-	if scan := response.Scan; scan != nil {
+	w.write(r)
+}
+
+// describe copies an event's outcome.
+func (r *Record) describe(e *trace.Event) {
+	r.LockWait, r.Latency, r.Code, r.Mobile = e.LockWait, e.End-e.Start, e.Code, e.Mobile
+	r.Outcome = Outcome{
+		Splits: e.Splits, Locked: e.Locked, Wait: e.Wait, Held: e.Held, LeaderTrip: e.LeaderTrip,
+		Retry: e.Retry, WillRetry: e.WillRetry, Overloaded: e.Overloaded, Overstayed: e.Overstayed,
+	}
+	if scan := e.Scan; scan != nil {
 		r.Entries, r.Tombstones, r.Skipped = scan.Entries, scan.Tombstones, scan.Skipped
 	}
+	if e.Overloaded {
+		r.Bottleneck = slices.IndexFunc(e.Rows, func(row keyspace.Row) bool {
+			return row.Space == e.Bottleneck.Space && bytes.Equal(row.Key, e.Bottleneck.Key)
+		})
+	}
+	if row := e.Conflict; row != nil && row.Space.Index == nil {
+		r.Conflict = row.Space.Name(row.Key)
+	} else if row != nil && len(e.Rows) > 0 {
+		r.Conflict = e.Rows[0].Space.Name(e.Rows[0].Key)
+	}
+}
+
+// Observe takes in what happens to listeners without a request of theirs.
+func (w *Writer) Observe(event *trace.Event) {
+	switch {
+	case event.Op == trace.Notify:
+		r := w.newRecord(Notify, w.previous.Database, event.Start)
+		r.Delivery = event.Delivery
+		w.write(r)
+	case event.Listening == trace.FirstResults:
+		w.poll.Reset(Listen)
+		w.poll.describe(event)
+		for i := 0; event.Op == trace.Query && i < len(event.Rows); i++ {
+			w.poll.Documents = append(w.poll.Documents, Document{event.Rows[i].Space.Name(event.Rows[i].Key), true})
+		}
+	}
+}
+
+// Refused records a request that named a document by an ID that Firestore does not allow.
+func (w *Writer) Refused(database string, now time.Duration, collection, id string) {
+	r := w.newRecord(Refused, database, now)
+	r.Code, r.Collection, r.ID = trace.InvalidArgument, collection, id
 	w.write(r)
 }
 
 // Listen records an attempt to listen.
 func (w *Writer) Listen(database string, now time.Duration, l *target.Listener, outcome trace.Status) {
-	r := w.newRecord(Listen, database, now)
+	r := &w.poll
+	defer r.Reset(Commit)
+	r.Resumed, r.Kind, r.Database, r.Start = r.Kind != Listen && l.Resume, Listen, database, now
 	w.listens++
 	if r.Code, r.Session, r.Query = outcome.Code, w.listens, l.Query; outcome.Code == trace.OK {
 		w.listeners[l] = w.listens

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -40,20 +42,45 @@ func Parent(resource string) (Database, document.Name, error) {
 	if err != nil || path == "" {
 		return d, nil, err
 	}
-	name, segments := make(document.Name, 0, len(path)+1), 0
+	name, err := AppendName(make(document.Name, 0, len(path)+1), path)
+	if err != nil {
+		return d, nil, fmt.Errorf("the name %q is not valid: %w", resource, err)
+	}
+	return d, name, nil
+}
+
+// InvalidID is the error for a name with an ID that Firestore refuses.
+type InvalidID struct {
+	Collection, ID string
+	error
+}
+
+var errCollection = errors.New("it is the name of a collection, not of a document")
+
+// AppendName appends the name of the document at a path such as "users/jeff" to an empty name.
+func AppendName(name document.Name, path string) (document.Name, error) {
+	var collection, id string
+	segments := 0
 	for segment := range strings.SplitSeq(path, "/") {
 		if err := document.CheckID(segment); err != nil {
-			return d, nil, fmt.Errorf("the name %q is not valid: %w", resource, err)
+			return nil, &InvalidID{cmp.Or(collection, segment), segment, err}
 		}
-		name, segments = name.Append([]byte(segment)), segments+1
+		if segments++; segments%2 == 0 {
+			id = segment
+		} else if segments > 1 && segments == strings.Count(path, "/")+1 { // as an ID with a slash in it leaves
+			return nil, &InvalidID{collection, id + "/" + segment, errCollection}
+		} else {
+			collection = segment
+		}
+		name = name.Append([]byte(segment))
 	}
-	if segments%2 != 0 {
-		return d, nil, fmt.Errorf("%q is the name of a collection, not of a document", resource)
+	switch {
+	case segments == 1:
+		return nil, errCollection
+	case segments > 2*document.MaxCollectionDepth || len(name) > document.MaxIDSize:
+		return name, name.Check()
 	}
-	if segments > 2*document.MaxCollectionDepth || len(name) > document.MaxIDSize {
-		err = name.Check()
-	}
-	return d, name, err
+	return name, nil
 }
 
 // Document reads the name of a document.
