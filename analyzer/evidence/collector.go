@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"time"
@@ -23,6 +22,7 @@ type Collector struct {
 	drainedUntil time.Duration
 	window       int
 	windowEnd    time.Duration
+	path         [][]byte // scratch space for inspectFields
 }
 
 type collection struct {
@@ -30,6 +30,7 @@ type collection struct {
 	second             time.Duration
 	inSecond, inWindow int64
 	burst, missing     int64
+	documents          int64 // that could have been inspected
 	// contendedLead is by how many conflicts Contended is ahead of the other rows.
 	contendedLead int
 }
@@ -38,6 +39,7 @@ type space struct {
 	Space
 	collection    *collection
 	trackers      trackers
+	shards        int
 	written, read crowdSampler
 }
 
@@ -91,11 +93,10 @@ func (c *Collector) Observe(event *trace.Event) {
 		c.observeFailure(event)
 	}
 	for i := range event.Writes {
-		write := &event.Writes[i]
-		of := c.space(write.Rows[0].Space).collection
-		if of.Largest = max(of.Largest, write.Size); write.Entries > of.MostEntries {
-			of.MostEntries, of.Widest = write.Entries, write.Widest
-		}
+		c.observeWrite(&event.Writes[i])
+	}
+	if event.Transactional {
+		c.observeTransaction(event)
 	}
 	if !event.Offered() {
 		return
@@ -108,6 +109,7 @@ func (c *Collector) Observe(event *trace.Event) {
 		c.eachOperation(event, func(of *collection) {
 			if of.count(event.Start); of != last {
 				of.Requests++
+				of.travel(event)
 			}
 			if last = of; of.MainLead == 0 {
 				of.MainFlow = event.Flow
@@ -141,7 +143,7 @@ func (c *Collector) ObserveStart(flow int) {
 // countsInRates leaves out a retry, which is the same demand again, a poll that
 // the client did not ask for, and a short drain after the end, which has no time to be a rate over.
 func (c *Collector) countsInRates(event *trace.Event) bool {
-	return !event.Retry && !event.Established && event.Listening != trace.Repoll && (event.Start < c.evidence.Duration || c.drainedUntil > 0)
+	return c.evidence.Shows(Traffic) && !event.Retry && !event.Established && event.Listening != trace.Repoll && (event.Start < c.evidence.Duration || c.drainedUntil > 0)
 }
 
 func (c *collection) count(at time.Duration) {
@@ -151,49 +153,6 @@ func (c *collection) count(at time.Duration) {
 	c.inSecond++
 	c.inWindow++
 	c.burst = max(c.burst, c.inSecond)
-}
-
-func (c *Collector) observeFailure(event *trace.Event) {
-	switch {
-	case event.Overloaded:
-		c.space(event.Bottleneck.Space).overloaded(event)
-	case event.Conflict != nil:
-		c.space(event.Conflict.Space).collection.conflict(event)
-	case event.Op == trace.Query && event.Scan.MissingIndexes != nil:
-		q := c.query(event.Scan)
-		q.MissingIndexes, q.Failed = event.Scan.MissingIndexes, q.Failed+1
-	}
-}
-
-func (s *space) overloaded(event *trace.Event) {
-	s.collection.Overloads++
-	o, key := &s.Overloads, event.Bottleneck.Key
-	if o.Count++; o.Count == 1 {
-		o.First = event.Start
-	}
-	if o.Count == 1 || bytes.Compare(key, o.Lowest) < 0 {
-		o.Lowest = append(o.Lowest[:0], key...)
-	}
-	if bytes.Compare(key, o.Highest) > 0 {
-		o.Highest = append(o.Highest[:0], key...)
-	}
-}
-
-// conflict keeps the row with the majority of conflicts, if there is one, by Boyer and Moore's vote.
-func (c *collection) conflict(event *trace.Event) {
-	if c.Conflicts++; !event.WillRetry {
-		if c.Lost++; event.Overstayed {
-			c.Overstayed++
-		}
-	}
-	switch row := event.Conflict; {
-	case c.contendedLead == 0:
-		c.Contended, c.contendedLead = keyspace.Row{Space: row.Space, Key: slices.Clone(row.Key)}, 1
-	case row.Space == c.Contended.Space && bytes.Equal(row.Key, c.Contended.Key):
-		c.contendedLead++
-	default:
-		c.contendedLead--
-	}
 }
 
 func (c *Collector) space(of *keyspace.Space) *space {
@@ -214,9 +173,10 @@ func (c *Collector) addSpace(of *keyspace.Space) *space {
 	for len(c.spaces) <= of.ID {
 		c.spaces = append(c.spaces, nil)
 	}
-	s := &space{Space: Space{Space: of}, collection: c.collection(of.Collection)}
-	s.written.init(&s.Written, writeStride)
-	s.read.init(&s.Read, readStride)
+	// A shard has only its share of the keys, so it samples more of them to see what the whole would.
+	s := &space{Space: Space{Space: of}, collection: c.collection(of.Collection), shards: max(c.evidence.Shards, 1)}
+	s.written.init(&s.Written, max(writeStride/s.shards, 1))
+	s.read.init(&s.Read, max(readStride/s.shards, 1))
 	s.collection.Spaces = append(s.collection.Spaces, &s.Space)
 	c.spaces[of.ID], c.active = s, append(c.active, s)
 	return s

@@ -86,7 +86,7 @@ func (s *space) track(stream int, key []byte, at time.Duration) {
 
 func (s *space) sampleKey(stream int, key []byte, at time.Duration) {
 	if s.trackers.byStream[stream] == nil {
-		s.trackers.byStream[stream] = edge.NewTracker(uint64(s.ID*streams + stream))
+		s.trackers.byStream[stream] = edge.NewTracker(uint64(s.ID*streams+stream), s.shards)
 		s.trackers.byStream[stream].Due()
 	}
 	s.trackers.byStream[stream].Add("", key, int64(at))

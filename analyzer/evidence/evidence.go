@@ -42,6 +42,7 @@ type Collection struct {
 	Writing
 	Reading
 	Locking
+	Travel
 	Listened []*Listened
 	Data
 }
@@ -55,6 +56,8 @@ type Writing struct {
 	// The document with most index entries, counting writes refused for it.
 	MostEntries int
 	Widest      []trace.FieldEntries
+	// EntriesGained is what that write added, if the document was there before.
+	EntriesGained int
 	// LargeCommits counts those with over LargeCommit documents. The rest is the largest's.
 	LargeCommits                  int64
 	CommitDocuments, CommitSplits int
@@ -101,6 +104,13 @@ type Query struct {
 type Locking struct {
 	// MostLocked is the most documents that one transaction read and locked.
 	MostLocked int
+	// LockedBy is the shape of the query that took it there, or "" for a lookup.
+	LockedBy string
+	// MostChanged is the most documents that one transaction wrote.
+	MostChanged int
+	// Aborts counts transactions that were aborted at their first attempt, and GivenUp those of them that
+	// were to have no other. Retries counts requests in later attempts.
+	Aborts, GivenUp, Retries int64
 	// Held is the total time for which Commits kept their documents locked, not counting queues.
 	Held    time.Duration
 	Commits int64
@@ -110,6 +120,14 @@ type Locking struct {
 	Contended       keyspace.Row
 	// Overstayed is those of Lost whose own transaction passed the lock deadline.
 	Overstayed int64
+}
+
+// Travel is the requests of servers that are some way from the database.
+type Travel struct {
+	// Trips counts them, and LockedTrips those made while holding locks.
+	Trips, LockedTrips int64
+	// Distance is their total time on the way, and Latency their total time.
+	Distance, Latency time.Duration
 }
 
 // Space is the traffic of one collection's documents, or of one index.

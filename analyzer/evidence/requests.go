@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -8,6 +9,33 @@ import (
 	"github.com/firedrill/firedrill/target/keyspace"
 	"github.com/firedrill/firedrill/target/trace"
 )
+
+// observeWrite takes in a write, even one that was refused.
+func (c *Collector) observeWrite(write *trace.Write) {
+	of := c.space(write.Rows[0].Space).collection
+	if of.Largest = max(of.Largest, write.Size); write.Entries > of.MostEntries {
+		of.MostEntries, of.Widest, of.EntriesGained = write.Entries, write.Widest, 0
+		for i := 1; write.Rows[0].Change == keyspace.Update && i < len(write.Rows); i++ {
+			of.EntriesGained += cmp.Compare(write.Rows[i].Growth, 0)
+		}
+	}
+	if c.due(of) {
+		c.inspectWrite(of, write)
+	}
+}
+
+// travel leaves out mobile clients, which are wherever their users are.
+func (c *collection) travel(event *trace.Event) {
+	if event.Distance == 0 || event.Mobile || !event.Applied() || event.Listening != 0 {
+		return
+	}
+	c.Trips++
+	c.Distance += event.Distance
+	c.Latency += event.End - event.Start + event.LockWait
+	if event.Locked > 0 {
+		c.LockedTrips++
+	}
+}
 
 func (c *Collector) observeCommit(event *trace.Event, fresh bool) {
 	for i := range event.Writes {
@@ -48,7 +76,11 @@ func (c *Collector) observeRead(event *trace.Event, fresh bool) {
 	if of == nil || !event.Applied() {
 		return
 	}
-	of.MostLocked = max(of.MostLocked, event.Locked)
+	if event.Locked > of.MostLocked {
+		if of.MostLocked, of.LockedBy = event.Locked, ""; event.Scan != nil {
+			of.LockedBy = string(event.Scan.Shape)
+		}
+	}
 	if !event.Stale && event.Locked == 0 && !event.Mobile && event.Listening == 0 {
 		of.StrongReads++
 		of.LeaderTrips += event.LeaderTrip
@@ -57,7 +89,9 @@ func (c *Collector) observeRead(event *trace.Event, fresh bool) {
 		c.observeQuery(event)
 		return
 	}
-	of.Lookups += int64(len(event.Rows))
+	if of.Lookups += int64(len(event.Rows)); c.due(of) {
+		c.inspectName(of, &event.Rows[len(event.Rows)-1])
+	}
 	if fresh && event.Locked == 0 { // a transaction that checks before it creates is no waste
 		of.missing += int64(event.Missing)
 	}
@@ -73,13 +107,17 @@ func (c *Collector) observeQuery(event *trace.Event) {
 	scan := event.Scan
 	q := c.query(scan)
 	q.Count++
-	q.Returned += int64(len(event.Rows))
+	q.Returned += int64(len(event.Rows) + event.Unnamed)
 	if q.Aggregates = scan.Kind == trace.Aggregates; !q.Aggregates {
 		q.Skipped, q.MostSkipped = q.Skipped+int64(scan.Skipped), max(q.MostSkipped, scan.Skipped)
 	}
 	if scan.Tombstones > 0 {
 		q.Tombstones.raise(c.window, float64(scan.Tombstones))
 	}
+	c.observeIndexes(q, scan)
+}
+
+func (c *Collector) observeIndexes(q *Query, scan *trace.Scan) {
 	for i := range scan.Spans {
 		if space := scan.Spans[i].Space; !slices.Contains(q.Spaces, space) {
 			q.Spaces, c.space(space).Queried = append(q.Spaces, space), true

@@ -9,6 +9,14 @@ type Setting struct {
 	IndexesGiven bool
 	// Lacks is what the source cannot show.
 	Lacks Sight
+	// Ongoing says that the traffic began before the record of it, and Production that Firestore itself served it.
+	Ongoing, Production bool
+	// Projects is the IDs of those that the traffic or the files name.
+	Projects []string
+	// ReadPrice is dollars for 100,000 reads.
+	ReadPrice float64
+	// Shards is how many machines share the traffic, if this is one of several.
+	Shards int
 	// Files is nil unless a project's files were read.
 	Files *Files `json:"-"`
 }
@@ -25,9 +33,11 @@ const (
 	Results                     // whether a document that was asked for exists
 	Listeners                   // listeners and what they get
 	Internals                   // splits, queues, lock waits and tombstones
-	Order                       // which requests a client awaited, or tried again
+	Order                       // which requests a client tried again
+	Clients                     // how far away a client is, and which requests it awaited
+	Names                       // documents' names, which only a project's files lack
 
-	Everything = Order<<1 - 1
+	Everything = Names<<1 - 1
 )
 
 // Shows reports whether the source shows all of sight.

@@ -51,7 +51,7 @@ func (s *subject) hottest(crowd func(*evidence.Space) *evidence.Crowd, score fun
 
 // hold is how long a write locks the document.
 func (h hot) hold() time.Duration {
-	if h.Commits == 0 {
+	if h.Commits == 0 || h.Held == 0 {
 		return usualHold
 	}
 	return h.Held / time.Duration(h.Commits)
@@ -68,13 +68,17 @@ func (s *subject) hotWrites() []Finding {
 		return nil
 	}
 	f := Finding{Severity: Warning, Excess: locked, Ranges: []string{h.space.Label()}}
-	f.Message = fmt.Sprintf("The document %s is asked to take %s writes a second. Each locks it for %s, so it can take about %s.",
+	each := "Each locks it for %s, so"
+	if h.Held == 0 {
+		each = "If each locks it for the usual %s,"
+	}
+	f.Message = fmt.Sprintf("The document %s is asked to take %s writes a second. "+each+" it can take about %s.",
 		h.name(), words.Number(s.run.PeakRate(h.Operations)), words.Duration(h.hold()), words.Number(1/h.hold().Seconds()))
 	if s.Lost > 0 {
 		f.Message += fmt.Sprintf(" %s failed for contention.", words.Plural(s.Lost, "request"))
 	}
 	// A conflict is the document's own doing only if no queue lengthened its locks.
-	if locked >= lockedError || s.Lost > 0 && *s.errors == 0 {
+	if locked >= lockedError || s.matters(s.Lost) && *s.errors == 0 {
 		f.Severity = Error
 	}
 	f.Fix = fmt.Sprintf("Spread these writes over %.0f or more documents, chosen at random, and combine them when reading.", math.Ceil(locked/lockedAim))
@@ -85,7 +89,7 @@ func (s *subject) hotWrites() []Finding {
 		}
 	}
 	if len(rising) > 0 {
-		f.Fix += " Exempt the rising fields too, or their indexes become the next limit. " + addOverrides(s.exemptions(rising, nil))
+		f.exempt(" Exempt the rising fields too, or their indexes become the next limit. ", s.exemptions(rising, nil)...)
 	}
 	return []Finding{f}
 }
@@ -105,7 +109,7 @@ func (s *subject) hotReads() []Finding {
 // lockConflicts makes sure that no failure over a lock goes without a cause. An
 // overloaded split elsewhere lengthens every lock, and is cause enough.
 func lockConflicts(s *subject) []Finding {
-	if s.Lost == 0 || *s.errors > 0 {
+	if !s.matters(s.Lost) || *s.errors > 0 {
 		return nil
 	}
 	row, cause := s.Contended, "because of other transactions"
@@ -115,7 +119,7 @@ func lockConflicts(s *subject) []Finding {
 	return []Finding{{
 		Severity: Error,
 		Ranges:   []string{row.Space.Label()},
-		Message:  fmt.Sprintf("%s failed for good %s, over %s in %s among others.", words.Plural(s.Lost, "request"), cause, words.Short(row.Space.KeyText(row.Key)), row.Space.Label()),
+		Message:  fmt.Sprintf("%s failed %s, over %s in %s among others.", words.Plural(s.Lost, "request"), cause, words.Short(row.Space.KeyText(row.Key)), row.Space.Label()),
 		Fix:      "Make the transactions shorter and have them read less: do slow work and unrelated reads outside them, and use an increment instead of reading first.",
 	}}
 }

@@ -33,8 +33,15 @@ func checkIndexEntryLimit(s *subject) []Finding {
 	for _, field := range s.Widest {
 		shares, paths = append(shares, words.Count(field.Entries)+" for "+pathText(field.Path)), append(paths, field.Path)
 	}
-	f.Message = fmt.Sprintf("A write to %s called for %s index entries in one document, and over %s are refused. It had %s.",
-		s.ID, words.Count(s.MostEntries), words.Count(document.MaxEntries), strings.Join(shares, ", "))
-	f.Fix = "Exempt what no query filters by, and drop any composite index on it. Move the items of a field that is queried to a subcollection. " + addOverrides(s.exemptions(paths, nil))
+	f.Message = fmt.Sprintf("%s %s index entries in one document, and over %s are refused. It had %s.",
+		s.holds(), words.Count(s.MostEntries), words.Count(document.MaxEntries), strings.Join(shares, ", "))
+	// A log may not know what the document held before.
+	if gained := s.EntriesGained; gained > 0 && gained < s.MostEntries {
+		f.Message += fmt.Sprintf(" It is growing: that write added %s.", words.Count(gained))
+		if left := document.MaxEntries - s.MostEntries; left >= 0 {
+			f.Message += fmt.Sprintf(" There is room for %s more like it.", words.Count(left/gained))
+		}
+	}
+	f.exempt("Exempt what no query filters by, and drop any composite index on it. Move the items of a field that is queried to a subcollection. ", s.exemptions(paths, nil)...)
 	return []Finding{f}
 }

@@ -17,10 +17,11 @@ var indexFanout = Rule{
 	Summary: "Each write changes many index entries that no query uses.",
 	Why: "Every field is indexed in both directions, along with every field of a map and every element of an array. Each entry is a row to write and store, " +
 		"and once the indexes have split, each split involved joins the two-phase commit and slows it.",
-	When:    "Writes to a collection average 100 or more entries in automatic indexes that no observed query uses. That is a warning, and an error if requests failed in a queue there with no other cause.",
+	When:    "Writes to a collection average 100 or more entries in automatic indexes that no observed query uses. That is a warning, and an error if requests failed in a queue there with no other cause. " +
+		"Where queries cannot be seen, as in an export, it is a note.",
 	Fix:     "Exempt the large fields, or exempt the whole collection with the field path * and switch back on the indexes that queries need.",
 	Example: "index-fanout",
-	Needs:   evidence.Content | evidence.Queries,
+	Needs:   evidence.Content,
 	check:   checkIndexFanout,
 }
 
@@ -47,6 +48,10 @@ func checkIndexFanout(s *subject) []Finding {
 	f := Finding{Severity: Warning, Excess: perWrite / fanoutLimit}
 	f.Message = fmt.Sprintf("Each write to %s changes %s entries in automatic indexes that no query used", s.ID, words.Number(perWrite))
 
+	if !s.run.Shows(evidence.Queries) {
+		f.Severity, f.Message = Note, fmt.Sprintf("Writing a document to %s makes %s entries in automatic indexes", s.ID, words.Number(perWrite))
+	}
+
 	// A field is worth naming if it has a twentieth of the entries.
 	var shares []string
 	var large []document.FieldPath
@@ -64,9 +69,9 @@ func checkIndexFanout(s *subject) []Finding {
 	s.blame(&f)
 
 	if rest < fanoutLimit/2 {
-		f.Fix = "Exempt the large fields, unless a query that this run lacks filters by them. " + addOverrides(s.exemptions(large, nil))
+		f.exempt("Exempt the large fields, unless a query that was not seen filters by them. ", s.exemptions(large, nil)...)
 	} else {
-		f.Fix = "Exempt the whole collection, and switch back on each index that a query needs; those that this run used are kept here. " + addOverrides(s.exemptions([]document.FieldPath{nil}, nil))
+		f.exempt("Exempt the whole collection, and switch back on each index that a query needs; any that was seen in use is kept here. ", s.exemptions([]document.FieldPath{nil}, nil)...)
 	}
 	return []Finding{f}
 }

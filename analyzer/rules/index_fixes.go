@@ -51,9 +51,9 @@ func (s *subject) exemptions(paths []document.FieldPath, replaced []*evidence.Sp
 	return overrides
 }
 
-// spreadFix says how to take the load off some indexes: exempt the automatic
+// spread has f say how to take the load off some indexes: exempt the automatic
 // ones, and put a shard field in front of any that is needed.
-func (s *subject) spreadFix(spaces []*evidence.Space, shards int) string {
+func (s *subject) spread(f *Finding, spaces []*evidence.Space, shards int) {
 	const manyFields = 3
 	var paths []document.FieldPath
 	var sharded []string
@@ -63,7 +63,8 @@ func (s *subject) spreadFix(spaces []*evidence.Space, shards int) string {
 			paths = append(paths, path)
 		}
 		if isSharded(&definition) {
-			return fmt.Sprintf("Give the shard field %s.", shardAdvice(shards))
+			f.Fix = fmt.Sprintf("Give the shard field %s.", shardAdvice(shards))
+			return
 		}
 		if definition.Composite || space.Queried {
 			definition.Fields = append([]index.Field{{Path: shardField, Mode: index.Ascending}}, definition.Fields...)
@@ -75,10 +76,15 @@ func (s *subject) spreadFix(spaces []*evidence.Space, shards int) string {
 	}
 	if len(sharded) == 0 {
 		overrides := s.exemptions(paths, spaces)
-		return fmt.Sprintf("No query in this run needs these entries, so exempt %s%s. If a query does, exempt it too, and serve that from a composite index with a random shard field of %d or more values in front. ",
-			pathText(overrides[0].Path), s.insideText(overrides[0].Path), shards) + addOverrides(overrides)
+		reason := "No query in this run needs these entries, so"
+		if !s.run.Shows(evidence.Queries) {
+			reason = "If no query needs these entries,"
+		}
+		f.exempt(fmt.Sprintf("%s exempt %s%s. If a query does, exempt it too, and serve that from a composite index with a user, a device or a random shard of %d or more values in front. ",
+			reason, pathText(overrides[0].Path), s.insideText(overrides[0].Path), shards), overrides...)
+		return
 	}
-	return fmt.Sprintf("Write a field shard with %s. In firestore.indexes.json, put these in place of the present indexes on this field:\n\"indexes\": [\n  %s\n],\n\"fieldOverrides\": [\n  %s\n]",
+	f.Fix = fmt.Sprintf("Write a field shard with %s. In firestore.indexes.json, put these in place of the present indexes on this field:\n\"indexes\": [\n  %s\n],\n\"fieldOverrides\": [\n  %s\n]",
 		shardAdvice(shards), strings.Join(sharded, ",\n  "), overridesJSON(s.exemptions(append(paths, shardField), spaces), ",\n  "))
 }
 
@@ -125,8 +131,10 @@ func labels(spaces []*evidence.Space) []string {
 	return labels
 }
 
-func addOverrides(overrides []index.Override) string {
-	return "In firestore.indexes.json, put this in \"fieldOverrides\", in place of any entry for the same field:\n" + overridesJSON(overrides, ",\n")
+// exempt ends the fix with some advice, and the overrides to paste.
+func (f *Finding) exempt(advice string, overrides ...index.Override) {
+	f.Fix += advice + "In firestore.indexes.json, put this in \"fieldOverrides\", in place of any entry for the same field:\n" + overridesJSON(overrides, ",\n")
+	f.Edit.Set = overrides
 }
 
 func overridesJSON(overrides []index.Override, separator string) string {

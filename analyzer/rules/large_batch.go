@@ -26,7 +26,7 @@ func checkLargeBatch(s *subject) []Finding {
 	f := Finding{Severity: Warning, Excess: float64(s.CommitDocuments) / evidence.LargeCommit}
 	f.Message = fmt.Sprintf("%s to %s had over %d documents. The largest had %s",
 		words.Plural(s.LargeCommits, "commit"), s.ID, evidence.LargeCommit, words.Count(s.CommitDocuments))
-	if s.CommitTime < time.Millisecond { // it was answered at once, not as the model says
+	if s.CommitTime < time.Millisecond || !s.run.Shows(evidence.Internals) { // it was answered at once, or out of sight
 		f.Message += "."
 	} else {
 		f.Message += fmt.Sprintf(", involved %s and took %s, during which other requests there waited.", words.Plural(s.CommitSplits, "split"), words.Duration(s.CommitTime))

@@ -26,7 +26,7 @@ const nearlyFull, largeToSend, manyFieldsToSend = 800 << 10, 32 << 10, 200
 func checkLargeDocument(s *subject) []Finding {
 	if s.Largest > nearlyFull {
 		f := Finding{Severity: Warning, Excess: float64(s.Largest) / document.MaxDocumentSize, Fix: "Move what makes it large into a subcollection, or into Cloud Storage."}
-		f.Message = fmt.Sprintf("A write to %s called for a document of %s bytes, and over %s are refused.", s.ID, words.Count(s.Largest), words.Count(document.MaxDocumentSize))
+		f.Message = fmt.Sprintf("%s a document of %s bytes, and over %s are refused.", s.holds(), words.Count(s.Largest), words.Count(document.MaxDocumentSize))
 		if s.Largest > document.MaxDocumentSize {
 			f.Severity = Error
 		}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/words"
@@ -12,16 +13,19 @@ var missingIndex = Rule{
 	Name:    "missing-index",
 	Summary: "No index serves a query.",
 	Why:     "Firestore answers a query only from an index that holds its equalities and then its order, or by merging several that share that order. Without one it fails with FAILED_PRECONDITION. Google's emulator does not check.",
-	When:    "A query lacks its index among those given, which is an error. Where none are given, each one that is needed is assumed, with a note.",
+	When:    "A query lacks its index among those given, which is an error. Where none are given, each one that is needed is assumed, with a note. " +
+		"In an index file it is a note if an override lists only collection-group indexes, which takes away the field's ordinary ones.",
 	Fix:     "Add the index that the finding prints to firestore.indexes.json, and deploy it before the code that needs it.",
 	Needs:   evidence.Queries,
 	check:   checkMissingIndex,
+	survey:  surveyGroupOverrides,
 }
 
 func checkMissingIndex(s *subject) []Finding {
 	var findings []Finding
 	add := func(severity Severity, definition index.Definition, message string) {
-		f := Finding{Severity: severity, Message: message, identity: definition.String(), Fix: s.addIndex(definition)}
+		f := Finding{Severity: severity, Message: message + s.nearMiss(definition), identity: definition.String()}
+		s.addIndex(&f, definition)
 		if len(definition.Fields) > 0 {
 			f.Field = definition.Fields[len(definition.Fields)-1].Path.String()
 		}
@@ -32,9 +36,13 @@ func checkMissingIndex(s *subject) []Finding {
 			add(Error, missing, fmt.Sprintf("The query %s needs the index %s, and failed %s for lack of it.", q.Shape, missing, words.Plural(q.Failed, "time")))
 		}
 		for _, space := range q.Spaces {
-			if space.Assumed && s.run.IndexesGiven {
+			switch {
+			case !space.Assumed:
+			case s.run.IndexesGiven && s.run.Production:
+				add(Error, *space.Index, fmt.Sprintf("The query %s needs the index %s. The database has one that serves it, but the file does not.", q.Shape, space.Index))
+			case s.run.IndexesGiven:
 				add(Error, *space.Index, fmt.Sprintf("The query %s needs the index %s. It was let through, but production would fail it.", q.Shape, space.Index))
-			} else if space.Assumed {
+			case !s.run.Production:
 				add(Note, *space.Index, fmt.Sprintf("The query %s needs the index %s. No indexes were given, so it was assumed.", q.Shape, space.Index))
 			}
 		}
@@ -42,11 +50,29 @@ func checkMissingIndex(s *subject) []Finding {
 	return findings
 }
 
-func (s *subject) addIndex(definition index.Definition) string {
-	if definition.Composite {
-		return "In firestore.indexes.json, add this to \"indexes\":\n" + definition.JSON()
+func (s *subject) addIndex(f *Finding, definition index.Definition) {
+	if f.Safe = true; definition.Composite {
+		f.Fix, f.Edit.Add = "In firestore.indexes.json, add this to \"indexes\":\n"+definition.JSON(), []index.Definition{definition}
+		return
 	}
 	// An override is the field's whole list, so it has the indexes that there are, and all that queries lack.
 	config := s.run.Indexes.With(s.Needed())
-	return addOverrides([]index.Override{*config.Override(s.ID, definition.MainField())})
+	f.exempt("", *config.Override(s.ID, definition.MainField()))
+}
+
+// surveyGroupOverrides is silent where queries can be seen, since those show what is missing.
+func surveyGroupOverrides(p *project) (findings []Finding) {
+	for _, o := range p.overrides() {
+		inherited := p.Indexes.Inherited(o.Collection, o.Path)
+		ordinary := func(single index.Single) bool { return single.Scope == index.Collection }
+		if p.Shows(evidence.Queries) || len(o.Indexes) == 0 || slices.ContainsFunc(o.Indexes, ordinary) || !slices.ContainsFunc(inherited, ordinary) {
+			continue
+		}
+		f := aboutOverride(Note, o, fmt.Sprintf("The override of %s.%s lists only collection-group indexes. It replaces the automatic ones, so a query of one collection by this field will fail.",
+			o.Collection, overridden(o)), "")
+		o.Indexes = slices.Concat(index.Without(inherited, o.Indexes), o.Indexes)
+		f.exempt("If there is such a query, list the automatic indexes too. ", o)
+		findings = append(findings, f)
+	}
+	return findings
 }

@@ -28,8 +28,21 @@ func checkOffsetPagination(s *subject) []Finding {
 		q.Shape, words.Plural(q.Skipped, "read"), words.Count(q.Returned), words.Percent(skipped/float64(q.Skipped+q.Returned)), words.Count(q.MostSkipped))
 	if q.Skipped > q.Returned {
 		f.Severity = Warning
+		f.Message += s.offsetForecast(q)
 		s.blame(&f)
 	}
 	f.Fix = "Start each page after the last document of the one before (in a scenario, pages with page_by: cursor)."
 	return []Finding{f}
+}
+
+// offsetForecast prices a pass over ten times as many documents as the deepest page reached.
+func (s *subject) offsetForecast(q *evidence.Query) string {
+	if q.Returned == 0 {
+		return ""
+	}
+	page := float64(q.Returned) / float64(q.Count)
+	documents := 10 * (float64(q.MostSkipped) + page)
+	reads := documents * (documents/page + 1) / 2
+	return fmt.Sprintf(" It pays %s reads a document, and that grows with depth: one pass over %s documents would be billed %s reads (%s).",
+		words.Number(1+float64(q.Skipped)/float64(q.Returned)), words.Number(documents), words.Number(reads), words.Dollars(reads*s.run.ReadPrice/100_000))
 }

@@ -15,7 +15,7 @@ var rampTooFast = Rule{
 	Why: "A new or quiet collection is served by a few splits, and dividing one takes time. Firestore's guidance is 500/50/5: " +
 		"begin with at most 500 operations a second, and add at most 50% every 5 minutes. Requests that outrun the splits queue, and then fail as contention, even though no two share a document.",
 	When: "A collection's operations over a minute are more than a tenth above both 500 a second and 1.5 times the most it carried between 5 minutes and 24 hours earlier. " +
-		"A shorter burst counts if it made requests fail, and so does the sum over a collection and its subcollections. Each query, and each document read or written, is an operation. The first rate of a warm run is not a jump. It is an error.",
+		"A shorter burst counts if it made requests fail, and so does the sum over a collection and its subcollections. Each query, and each document read or written, is an operation. The first rate of a warm run is not a jump, nor is that of a recording in which nothing failed for it. It is an error.",
 	Fix:     "Follow 500/50/5: move users over in groups, or throttle the job. If this traffic is long established in production, set warm: true in the scenario.",
 	Example: "spike",
 	check:   checkRampTooFast,
@@ -62,6 +62,9 @@ type traffic struct {
 
 // judgeRamp returns a finding and the traffic's peak, or a peak of 0 if it keeps to the rule.
 func (s *subject) judgeRamp(t traffic) (f Finding, peak float64) {
+	if s.run.Ongoing && !s.unexplainedOverloads() { // the first window may have caught only part of it
+		t.earlier = max(s.run.Rate(t.operations, 0, 1), s.run.Rate(t.operations, 1, 1))
+	}
 	if t.earlier > 0 { // a warm-up stores nothing, so it misses the writes that follow from query results
 		t.earlier = max(t.earlier, s.run.Rate(t.operations, 0, 1))
 	}
@@ -93,14 +96,16 @@ func (s *subject) judgeRamp(t traffic) (f Finding, peak float64) {
 	f = Finding{Severity: Error, Excess: rate / allowed[onset], Ranges: s.documentRanges()}
 	f.Message = fmt.Sprintf("At %s, %s got %s%s operations a second, when the 500/50/5 rule allowed %s.",
 		words.Time(time.Duration(onset)*evidence.Window), t.name, what, words.Number(rate), words.Number(allowed[onset]))
-	s.blame(&f)
+	if s.blame(&f); f.overloads {
+		f.Message += " Firestore calls that contention, but it is a cold range, not a lock conflict."
+	}
 	peak = rate
 	for window := range allowed {
 		peak = max(peak, s.run.Rate(t.operations, window, 1))
 	}
 	steps := math.Ceil(math.Log(peak/rampStart) / math.Log(rampGrowth))
 	f.Fix = fmt.Sprintf("Begin at 500 operations a second and add 50%% every 5 minutes, which reaches the peak of %s in %s.", words.Number(peak), words.Time(time.Duration(steps)*rampStep))
-	if t.earlier == 0 {
+	if t.earlier == 0 && !s.run.Ongoing {
 		f.Fix += " If production has long carried it, set warm: true instead."
 	}
 	return f, peak

@@ -16,12 +16,14 @@ const (
 	sequentialNear  = 400
 )
 
+var sequentialCeiling = fmt.Sprintf("Firestore documents a ceiling of %d writes a second for that, however many splits there are.", sequentialLimit)
+
 // judgeSequential returns a finding with its severity and its sentence on the rate.
 func (s *subject) judgeSequential(writes evidence.Series) (f Finding) {
 	rate := s.run.PeakRate(writes)
 	f.Excess, f.Message = rate/sequentialLimit, "It peaked at "+words.Number(rate)+" writes a second"
 	if s.run.Unpaced() {
-		return Finding{Severity: Note, Message: fmt.Sprintf("Firestore documents a ceiling of %d writes a second for that, however many splits there are.", sequentialLimit)}
+		return Finding{Severity: Note, Message: sequentialCeiling}
 	}
 	// Rounded, so that one write either side of a window's edge decides nothing.
 	switch whole := math.Round(rate); {

@@ -18,11 +18,14 @@ var sequentialIndex = Rule{
 		"puts each new entry next to the last, however random the document IDs are. Dividing the split only moves the traffic to its newer half.",
 	When: "New entries in an automatic or composite index move steadily in one direction, in a field or a map's subfield. Each parent document, and each value of the " +
 		"fields in front, has an edge of its own. The busiest is judged by its peak over a minute: a note under 400 writes a second, a warning up to 500, an error above. " +
-		"It is also the error for an overloaded index whose entries crowd together less regularly, as those of a counter in many documents do.",
+		"It is also the error for an overloaded index whose entries crowd together less regularly, as those of a counter in many documents do. " +
+		"Without traffic it is a guess, and a note: a composite index begins with a field that is named like the time of the write, or an export has an indexed timestamp so named.",
 	Fix: "If no query filters or orders by the field, exempt it. Otherwise exempt it and serve the query from a composite index that has a field with many values in front: " +
 		"a user, a device, or a shard number chosen at random. Exemptions do not affect composite indexes.",
 	Example:  "timestamp-index",
+	Needs:    evidence.Traffic | evidence.Content,
 	check:    checkSequentialIndex,
+	survey:   guessSequentialIndexes,
 	fallback: crowdedIndex,
 }
 
@@ -42,7 +45,8 @@ func checkSequentialIndex(s *subject) []Finding {
 		for _, e := range edges {
 			spaces, shards = append(spaces, s.withMirror(e.Space)...), max(shards, s.shardsFor(e))
 		}
-		f.Fix, f.Ranges = s.spreadFix(spaces, shards), labels(spaces)
+		f.Ranges = labels(spaces)
+		s.spread(&f, spaces, shards)
 		f.forLater()
 		findings = append(findings, f)
 	}
@@ -104,6 +108,6 @@ func crowdedIndex(s *subject) []Finding {
 	f := Finding{Severity: Error, Field: space.Index.MainField().String(), Ranges: labels(spaces), overloads: true}
 	f.Message = fmt.Sprintf("New entries in the index %s crowd into a narrow range, which moves on before its split can divide. From %s on, %s failed in the queue there, %s.",
 		space.Label(), words.Time(o.First), words.Plural(s.Overloads, "request"), between(space, o))
-	f.Fix = s.spreadFix(spaces, int(s.run.PeakRate(s.Operations)/sequentialNear)+2)
+	s.spread(&f, spaces, int(s.run.PeakRate(s.Operations)/sequentialNear)+2)
 	return []Finding{f}
 }

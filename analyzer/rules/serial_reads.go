@@ -14,7 +14,7 @@ var serialReads = Rule{
 	When:    "A client makes five or more lookups in a row, each after the answer to the last. It is a note, since the keys cannot show whether one needed the other.",
 	Fix:     "Send lookups that do not depend on each other together, in parallel or as one batch.",
 	Example: "serial-reads",
-	Needs:   evidence.Order,
+	Needs:   evidence.Clients,
 	check:   checkSerialReads,
 }
 

@@ -65,17 +65,35 @@ func (s *subject) has(rule *Rule) bool {
 // put down to any error: a neighbour's, before the two were split apart.
 func (s *subject) unexplainedOverloads() bool {
 	const few = 0.001
-	return s.Overloads > 0 && (*s.errors == 0 || float64(s.Overloads) > few*float64(s.Requests)) &&
+	return s.matters(s.Overloads) && (*s.errors == 0 || float64(s.Overloads) > few*float64(s.Requests)) &&
 		!slices.ContainsFunc(s.family, func(member *subject) bool {
 			return slices.ContainsFunc(member.found, func(f Finding) bool { return f.overloads })
 		})
+}
+
+// matters reports whether some failures need a cause. In production a few always happen, and the SDKs retry them.
+func (s *subject) matters(failures int64) bool {
+	const fewest, share = 5, 0.01
+	return failures > 0 && (!s.run.Production || failures >= fewest && float64(failures) >= share*float64(s.Requests))
+}
+
+// holds begins a sentence on the largest of a collection's documents.
+func (s *subject) holds() string {
+	if s.run.Shows(evidence.Traffic) {
+		return "A write to " + s.ID + " called for"
+	}
+	return s.ID + " has"
 }
 
 // blame makes f an error, and the cause of the collection's overloads, if they have no other.
 func (s *subject) blame(f *Finding) {
 	if s.unexplainedOverloads() {
 		f.Severity, f.overloads = Error, true
-		f.Message += " The splits fell behind, and " + words.Plural(s.Overloads, "request") + " failed in their queues."
+		if s.run.Shows(evidence.Internals) {
+			f.Message += " The splits fell behind, and " + words.Plural(s.Overloads, "request") + " failed in their queues."
+		} else {
+			f.Message += " " + words.Plural(s.Overloads, "request") + " failed as they do when splits fall behind."
+		}
 	}
 }
 

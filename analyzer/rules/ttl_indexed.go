@@ -7,6 +7,7 @@ import (
 	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/words"
 	"github.com/firedrill/firedrill/target/document"
+	"github.com/firedrill/firedrill/target/index"
 )
 
 var ttlIndexed = Rule{
@@ -14,11 +15,13 @@ var ttlIndexed = Rule{
 	Summary: "A TTL field is indexed, though expiry does not need the index.",
 	Why: "An expiry time is nearly always the present plus a constant, so its index is a sequential one that caps the collection at 500 writes a second. " +
 		"TTL deletion works without the index.",
-	When: "A field with a TTL policy has entries written to its own indexes, and no observed query uses them. That is a warning, and an error once those entries rise at over 500 a second.",
+	When: "A field with a TTL policy has indexes of its own, and no observed query uses them. That is a warning, and an error once those entries rise at over 500 a second.",
 	Fix:  "Keep the policy and empty the field's list of indexes.",
 
 	Example: "ttl-index",
+	given:   hasIndexes,
 	check:   checkTTLIndexed,
+	survey:  surveyTTLFields,
 }
 
 func checkTTLIndexed(s *subject) []Finding {
@@ -46,6 +49,20 @@ func checkTTLIndexed(s *subject) []Finding {
 		}
 	}
 	f.Message += rising
-	f.Fix = "Exempt the field and keep its policy. " + addOverrides(s.exemptions([]document.FieldPath{field}, nil))
+	f.exempt("Exempt the field and keep its policy. ", s.exemptions([]document.FieldPath{field}, nil)...)
 	return []Finding{f}
+}
+
+func surveyTTLFields(p *project) (findings []Finding) {
+	for _, o := range p.overrides() {
+		needed := p.queried(o.Collection, func(d *index.Definition) bool { return !d.Composite && slices.Equal(d.MainField(), o.Path) })
+		if p.Files == nil || !o.TTL || len(o.Indexes) == 0 || needed {
+			continue
+		}
+		f := aboutOverride(Warning, o, fmt.Sprintf("The TTL field %s is indexed, though expiry does not need that. Expiry times nearly always rise. %s", o.Path, sequentialCeiling), "")
+		o.Indexes = nil
+		f.exempt("Unless a query filters or orders by it, exempt the field and keep its policy. ", o)
+		findings = append(findings, f)
+	}
+	return findings
 }

@@ -39,6 +39,7 @@ type Sighting struct {
 // Tracker follows the new keys of one space.
 type Tracker struct {
 	sample.Sampler
+	shards int
 	longer [2]longWindow
 	recent [span * span]float32 // the keys in each window, round and round
 }
@@ -50,32 +51,34 @@ type longWindow struct {
 }
 
 // NewTracker returns a tracker. Call Due for each new key, and if it says so,
-// Add the key with its time as the tag.
-func NewTracker(seed uint64) *Tracker {
-	t := &Tracker{}
+// Add the key with its time as the tag. It gets one in shards of all the keys.
+func NewTracker(seed uint64, shards int) *Tracker {
+	t := &Tracker{shards: shards}
 	t.Seed(seed)
-	t.Reset(1, 4*sampleSize, maxStride)
+	t.Reset(1, 4*sampleSize, t.maxStride())
 	return t
 }
+
+func (t *Tracker) maxStride() int { return max(maxStride/t.shards, 1) }
 
 // Close ends a window, and tells sight of the edges in it and in any longer
 // window that ends with it. If last is set, they all end.
 func (t *Tracker) Close(window int, last bool, sight func(Sighting)) {
 	items, seen := t.Items(), float64(t.Seen())
 	t.recent[window%len(t.recent)] = float32(seen)
-	stride, limit := min(int(seen/sampleSize), maxStride), 4*sampleSize
+	stride, limit := min(int(seen/sampleSize), t.maxStride()), 4*sampleSize
 	if len(items) > 0 {
 		sample.Sort(items)
 		t.longer[0].carry(items, window, func(int) float64 { return seen / float64(len(items)) })
 		for _, edge := range Find(items) {
 			share := float64(len(edge.Members)) / float64(len(items))
 			sight(Sighting{edge.Earlier, edge.Later, window, window + 1, seen * lowShare(share, len(items), seen), share})
-			if share < 1 && share*seen >= preciseFrom {
+			if share < 1 && share*seen*float64(t.shards) >= preciseFrom {
 				stride, limit = min(stride, int(share*seen/preciseSize)), math.MaxInt
 			}
 		}
 	}
-	t.Reset(stride, limit, maxStride)
+	t.Reset(stride, limit, t.maxStride())
 
 	for level, length := 0, span; level < len(t.longer) && (last || (window+1)%length == 0); level, length = level+1, length*span {
 		w := &t.longer[level]

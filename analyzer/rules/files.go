@@ -1,4 +1,0 @@
-package rules
-
-// fileRules is those that judge a project's files.
-var fileRules = []*Rule{}
