@@ -22,12 +22,15 @@ import (
 // a listener's is trace.Notify.
 type Recording struct{ *recorder }
 
+const listenerName = "listen"
+
 // NewRecording starts a recording. Unless showValues is set, nothing that looks personal is kept.
-func NewRecording(name string, known evidence.Setting, showValues bool) *Recording {
+func NewRecording(name string, location model.Location, known evidence.Setting, showValues bool) *Recording {
+	known.Ongoing, known.ReadPrice = true, scenario.ListPrices[location].Reads
 	return &Recording{newRecorder(setting{
-		summary: record.Summary{Source: record.Recorded, Name: name, Location: model.Regional, Paced: !known.Unpaced()},
-		flows:   []string{"commit", "lookup", "query"}, listeners: []string{"listen"},
-		prices: scenario.ListPrices[model.Regional], evidence: known, private: !showValues,
+		summary: record.Summary{Source: record.Recorded, Name: name, Location: location, Paced: !known.Unpaced()},
+		flows:   []string{"commit", "lookup", "query"}, listeners: []string{listenerName},
+		prices: scenario.ListPrices[location], evidence: known, private: !showValues,
 	})}
 }
 
@@ -49,7 +52,15 @@ func (r *Recording) Notified(snapshot *target.Snapshot, arrives time.Duration) {
 
 // Finish returns the record of a recording that went on for the given time.
 func (r *Recording) Finish(length time.Duration, spaces []*keyspace.Space) (*record.Run, error) {
-	run, err := r.finish(simulate.Outcome{Reached: length, Spaces: spaces})
+	return r.masked(r.finish(simulate.Outcome{Reached: length, Spaces: spaces}))
+}
+
+// Snapshot returns the record so far, and leaves the recording running.
+func (r *Recording) Snapshot(now time.Duration, spaces []*keyspace.Space) (*record.Run, error) {
+	return r.masked(r.snapshot(simulate.Outcome{Reached: now, Spaces: spaces}))
+}
+
+func (r *Recording) masked(run *record.Run, err error) (*record.Run, error) {
 	if err == nil && r.private {
 		mask(&run.Summary)
 	}
@@ -60,8 +71,7 @@ func (r *Recording) Finish(length time.Duration, spaces []*keyspace.Space) (*rec
 func mask(s *record.Summary) {
 	hide := keyspace.MaskNames
 	for i := range s.Findings {
-		f := &s.Findings[i]
-		f.Collection, f.Field, f.Message, f.Fix = hide(f.Collection), hide(f.Field), hide(f.Message), hide(f.Fix)
+		s.Findings[i].Mask()
 	}
 	for _, stats := range append([]record.Stats{s.Total}, s.Flows["commit"], s.Flows["lookup"], s.Flows["query"]) {
 		for code, message := range stats.Messages {

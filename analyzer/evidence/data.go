@@ -62,6 +62,9 @@ func (c *Collector) ObserveInvalidID(collection, id string) {
 	}
 }
 
+// ObserveProject takes in the ID of a project that the traffic names.
+func (c *Collector) ObserveProject(id string) { c.evidence.Projects = append(c.evidence.Projects, id) }
+
 // due counts a document, and reports whether to inspect it.
 func (c *Collector) due(of *collection) bool {
 	of.documents++

@@ -35,9 +35,24 @@ func Read(folder string, into wire.Database, load func(document.Name, document.F
 	if err != nil || source == "" {
 		return err
 	}
+	return Each(folder, func(database wire.Database, name document.Name, fields document.Fields) error {
+		if database != source {
+			return nil
+		}
+		return load(name, fields)
+	})
+}
+
+// Is reports whether a file or a folder with this name marks the folder that holds it as an export.
+func Is(name string) bool {
+	return strings.HasSuffix(name, metadataSuffix) || name == DefaultName || name == "firebase-export-metadata.json"
+}
+
+// Each visits every document of the export in a folder.
+func Each(folder string, visit func(wire.Database, document.Name, document.Fields) error) error {
 	return eachEntity(folder, func(encoded []byte) error {
 		e, err := decodeEntity(encoded)
-		if err != nil || e.database != source {
+		if err != nil {
 			return err
 		}
 		fields, err := e.database.Fields(e.fields)
@@ -47,7 +62,7 @@ func Read(folder string, into wire.Database, load func(document.Name, document.F
 		if err != nil {
 			return fmt.Errorf("%s: %w", e.name, err)
 		}
-		return load(e.name, fields)
+		return visit(e.database, e.name, fields)
 	})
 }
 
