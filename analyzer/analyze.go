@@ -125,17 +125,21 @@ func (p *playback) play(r *tracefile.Record) {
 	}
 }
 
+// Usage says how many records were read, and why any could not be used.
+func Usage(in *record.Input) string {
+	if in.Unused == 0 {
+		return "Read " + words.Plural(in.Records, "record") + ", and could use all."
+	}
+	var reasons []string
+	for _, r := range in.Reasons {
+		reasons = append(reasons, fmt.Sprintf("%s %s (first at %s)", words.Count(r.Count), r.Reason, r.First))
+	}
+	return fmt.Sprintf("Read %s, and could not use %s: %s.", words.Plural(in.Records, "record"), words.Count(in.Unused), strings.Join(reasons, "; "))
+}
+
 // inputNotes says how much of the input was used, and what it cannot show.
 func inputNotes(t *traffic.Traffic) []string {
-	read := "Read " + words.Plural(t.Input.Records, "record") + ", and used them all."
-	if t.Input.Unused > 0 {
-		var reasons []string
-		for _, r := range t.Input.Reasons {
-			reasons = append(reasons, fmt.Sprintf("%s %s (first at %s)", words.Count(r.Count), r.Reason, r.First))
-		}
-		read = fmt.Sprintf("Read %s, and could not use %s: %s.", words.Plural(t.Input.Records, "record"), words.Count(t.Input.Unused), strings.Join(reasons, "; "))
-	}
-	notes := []string{read}
+	notes := []string{Usage(&t.Input)}
 	switch audit := slices.Contains(t.Input.Kinds, record.AuditLog); {
 	case audit:
 		notes = append(notes, "Audit logs have no field values, so they give no index heatmap, sizes or storage. They do not show splits, locks, tombstones or what a count read, "+

@@ -12,6 +12,7 @@ import (
 	"github.com/firedrill/firedrill/analyzer/record"
 	"github.com/firedrill/firedrill/keyviz"
 	"github.com/firedrill/firedrill/target/index"
+	"github.com/firedrill/firedrill/target/model"
 	"github.com/firedrill/firedrill/target/trace"
 	"github.com/firedrill/firedrill/workloads/scenario"
 )
@@ -138,7 +139,7 @@ func TestAnInterruptedRunKeepsWhatItGathered(t *testing.T) {
 }
 
 func TestARecordingCountsAnAbortedTransactionOnlyOnItsLastAttempt(t *testing.T) {
-	recording := analyzer.NewRecording(evidence.Setting{Indexes: &index.Config{}}, false)
+	recording := analyzer.NewRecording("test", model.Regional, evidence.Setting{Indexes: &index.Config{}}, false)
 	for _, willRetry := range []bool{true, true, false} {
 		event := &trace.Event{Op: trace.Commit, Status: trace.Status{Code: trace.Aborted}}
 		event.WillRetry = willRetry

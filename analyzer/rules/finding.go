@@ -95,9 +95,10 @@ func (f *Finding) Mask() {
 	}
 }
 
-// Sort puts the worst first.
+// BySeverity orders findings with the worst first.
+func BySeverity(a, b Finding) int { return cmp.Compare(a.Severity.rank(), b.Severity.rank()) }
+
+// Sort puts the worst first, and within a severity the furthest past its limit.
 func Sort(findings []Finding) {
-	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Severity.rank(), b.Severity.rank()), cmp.Compare(b.Excess, a.Excess))
-	})
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(BySeverity(a, b), cmp.Compare(b.Excess, a.Excess)) })
 }

@@ -17,7 +17,7 @@ var indexFanout = Rule{
 	Summary: "Each write changes many index entries that no query uses.",
 	Why: "Every field is indexed in both directions, along with every field of a map and every element of an array. Each entry is a row to write and store, " +
 		"and once the indexes have split, each split involved joins the two-phase commit and slows it.",
-	When:    "Writes to a collection average 100 or more entries in automatic indexes that no observed query uses. That is a warning, and an error if requests failed in a queue there with no other cause. " +
+	When: "Writes to a collection average 100 or more entries in automatic indexes that no observed query uses. That is a warning, and an error if requests failed in a queue there with no other cause. " +
 		"Where queries cannot be seen, as in an export, it is a note.",
 	Fix:     "Exempt the large fields, or exempt the whole collection with the field path * and switch back on the indexes that queries need.",
 	Example: "index-fanout",

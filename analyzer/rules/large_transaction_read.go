@@ -11,7 +11,7 @@ var largeTransactionRead = Rule{
 	Name:    "large-transaction-read",
 	Summary: "A transaction reads, and so locks, many documents.",
 	Why:     "A server's transaction locks every document it reads, and the range that each query scanned, until it ends. Every write to any of them waits, and each split involved joins its commit.",
-	When:    "One transaction locks over 100 documents: a warning, or an error if requests failed for good over locks in that collection. " +
+	When: "One transaction locks over 100 documents: a warning, or an error if requests failed for good over locks in that collection. " +
 		"Ten are enough if it writes under a third of them, and a tenth of the requests there meet a conflict.",
 	Fix:     "Read outside the transaction, or in a read-only one, which takes no locks. Keep in it only the documents that must not change.",
 	Example: "large-transaction",

@@ -13,12 +13,12 @@ var missingIndex = Rule{
 	Name:    "missing-index",
 	Summary: "No index serves a query.",
 	Why:     "Firestore answers a query only from an index that holds its equalities and then its order, or by merging several that share that order. Without one it fails with FAILED_PRECONDITION. Google's emulator does not check.",
-	When:    "A query lacks its index among those given, which is an error. Where none are given, each one that is needed is assumed, with a note. " +
+	When: "A query lacks its index among those given, which is an error. Where none are given, each one that is needed is assumed, with a note. " +
 		"In an index file it is a note if an override lists only collection-group indexes, which takes away the field's ordinary ones.",
-	Fix:     "Add the index that the finding prints to firestore.indexes.json, and deploy it before the code that needs it.",
-	Needs:   evidence.Queries,
-	check:   checkMissingIndex,
-	survey:  surveyGroupOverrides,
+	Fix:    "Add the index that the finding prints to firestore.indexes.json, and deploy it before the code that needs it.",
+	Needs:  evidence.Queries,
+	check:  checkMissingIndex,
+	survey: surveyGroupOverrides,
 }
 
 func checkMissingIndex(s *subject) []Finding {

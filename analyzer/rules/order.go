@@ -8,5 +8,5 @@ var all = []*Rule{
 	&broadListener, &busyListener, &listenerChurn, &slowListenerQuery, &largeDocument,
 	&missingDocumentReads, &serialReads, &staleReadCandidate, &distantClient, &unretriedTransaction,
 	&largeIndexedValue, &invalidID, &fieldName, &personalDataInName,
-	&invalidIndex, &redundantIndex, &unusedIndex, &indexDrift, &openRules,
+	&invalidIndex, &redundantIndex, &unusedIndex, &indexDrift, &openRules, &unusedSuppression,
 }

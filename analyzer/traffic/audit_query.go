@@ -67,10 +67,10 @@ func (p *parser) shapeOf(structured, aggregated *fastjson.Value) *query.Query {
 
 // The stand-ins are shared between parsers. Only writing them out is safe, since reading one may unescape it in place.
 var (
-	oneValue      = fastjson.MustParse(`{"integerValue":1}`)
-	someValues    = fastjson.MustParse(`{"arrayValue":{"values":[{"integerValue":1}]}}`)
-	someName      = fastjson.MustParse(`{"referenceValue":"` + standInParent + `/c/d"}`)
-	someNames     = fastjson.MustParse(`{"arrayValue":{"values":[` + someName.String() + `]}}`)
+	oneValue   = fastjson.MustParse(`{"integerValue":1}`)
+	someValues = fastjson.MustParse(`{"arrayValue":{"values":[{"integerValue":1}]}}`)
+	someName   = fastjson.MustParse(`{"referenceValue":"` + standInParent + `/c/d"}`)
+	someNames  = fastjson.MustParse(`{"arrayValue":{"values":[` + someName.String() + `]}}`)
 )
 
 const standInParent = "projects/p/databases/d/documents"

@@ -21,15 +21,15 @@ import (
 
 // Why a record cannot be used. None quotes it, since it may be personal, and each follows "is".
 var (
-	errNotJSON   = errors.New("not a JSON object")
-	errTime      = errors.New("without a time such as 2026-05-01T10:00:00.123Z")
-	errPath      = errors.New("without the path of a document")
-	errOp        = errors.New("without an op of create, set, update, delete or get")
-	errLatency   = errors.New("with a latency_ms that is not a number of milliseconds")
-	errFields    = errors.New("with fields that are not an object of at most 20 levels")
-	errService   = errors.New("not from Firestore's data API")
-	errNoData    = errors.New("for a request that names no document or query")
-	errQuery     = errors.New("with a query that cannot be read, or that spans all collections")
+	errNotJSON    = errors.New("not a JSON object")
+	errTime       = errors.New("without a time such as 2026-05-01T10:00:00.123Z")
+	errPath       = errors.New("without the path of a document")
+	errOp         = errors.New("without an op of create, set, update, delete or get")
+	errLatency    = errors.New("with a latency_ms that is not a number of milliseconds")
+	errFields     = errors.New("with fields that are not an object of at most 20 levels")
+	errService    = errors.New("not from Firestore's data API")
+	errNoData     = errors.New("for a request that names no document or query")
+	errQuery      = errors.New("with a query that cannot be read, or that spans all collections")
 	errIncomplete = errors.New("from a listener, without the ID that would say which")
 )
 

@@ -12,11 +12,10 @@ import (
 )
 
 func explainCommand() *cobra.Command {
-	all := rules.All()
-	var names []string
+	all, names := rules.All(), rules.Names()
 	var rows [][]string
 	for _, rule := range all {
-		names, rows = append(names, rule.Name), append(rows, []string{rule.Name, rule.Summary})
+		rows = append(rows, []string{rule.Name, rule.Summary})
 	}
 	return &cobra.Command{
 		Use:       "explain [RULE]",

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/firedrill/firedrill/analyzer/record"
+	"github.com/firedrill/firedrill/dashboards/ci"
 	"github.com/firedrill/firedrill/dashboards/report"
 	"github.com/firedrill/firedrill/dashboards/terminal"
 )
@@ -60,7 +61,7 @@ func (f folder) publish(out io.Writer, run *record.Run) error {
 	if err := run.Save(string(f)); err != nil {
 		return broken(errors.Join(terminal.Summary(out, &run.Summary, ""), err))
 	}
-	return f.show(out, run)
+	return errors.Join(f.show(out, run), broken(ci.Publish(string(f), &run.Summary)))
 }
 
 // show writes a run's report and prints its summary.

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -39,9 +38,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	if build, ok := debug.ReadBuildInfo(); ok {
-		root.Version = build.Main.Version
-	}
+	root.Version = version()
 	root.SetFlagErrorFunc(usageError)
 	addGroup(root, "Rehearse a data model:", runCommand(), capacityCommand(), fixCommand(), planCommand())
 	addGroup(root, "Check an application:", lintCommand(), serveCommand(), analyzeCommand(), inferCommand())

@@ -7,15 +7,9 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/firedrill/firedrill/analyzer"
-	"github.com/firedrill/firedrill/analyzer/evidence"
-	"github.com/firedrill/firedrill/analyzer/record"
-	"github.com/firedrill/firedrill/analyzer/rules"
-	"github.com/firedrill/firedrill/analyzer/words"
 	"github.com/firedrill/firedrill/target/export"
 	"github.com/firedrill/firedrill/target/server"
 	"github.com/firedrill/firedrill/target/tracefile"
@@ -76,12 +70,9 @@ func serve(cmd *cobra.Command, flags *serveFlags, command []string) error {
 
 	ctx, stop := context.WithCancel(cmd.Context())
 	defer stop()
-	known := evidence.Setting{Indexes: mainIndexes(options.Indexes), IndexesGiven: len(options.Indexes) > 0}
-	if !flags.realistic {
-		known.Lacks |= evidence.Pace
-	}
-	recording := analyzer.NewRecording("serve", known, flags.showValues)
-	options.Observe, options.Notified, options.Tick, options.Shutdown = recording.Observe, recording.Notified, recording.Tick, stop
+	var s *server.Server
+	recording := observe(&options, func() *server.Server { return s })
+	options.Shutdown = stop
 	s, closeTrace, err := newServer(options, flags.record)
 	if err != nil {
 		return err
@@ -100,7 +91,10 @@ func serve(cmd *cobra.Command, flags *serveFlags, command []string) error {
 	if err := errors.Join(commandErr, broken(errors.Join(append(problems, err)...))); err != nil {
 		return err
 	}
-	return serveOutcome(&run.Summary, flags.failOn, len(command) > 0 && !s.Used())
+	if len(command) > 0 && !s.Used() {
+		return broken(errors.New("the command sent no request; does it read FIRESTORE_EMULATOR_HOST?"))
+	}
+	return flags.failOn.judge(run.Summary.Findings)
 }
 
 // newServer loads any import, and begins any trace. That holds the application's data, so only its owner may read it.
@@ -146,7 +140,7 @@ func createPrivate(path string) (*os.File, error) {
 func serveUntilDone(ctx context.Context, cmd *cobra.Command, s *server.Server, listener net.Listener, command []string) (commandErr, serveErr error) {
 	address := clientAddress(listener)
 	if len(command) == 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "Serving Firestore until Ctrl-C. Point clients at it with:\n  export FIRESTORE_EMULATOR_HOST=%s\n", address)
+		fmt.Fprintf(cmd.ErrOrStderr(), "Serving Firestore until Ctrl-C. Point clients at it with:\n  export FIRESTORE_EMULATOR_HOST=%s\nThe live report is at http://%[1]s%s\n", address, livePath)
 		return nil, s.Serve(ctx, listener)
 	}
 	// The server outlasts a signal, so that the command can clean up.
@@ -156,18 +150,4 @@ func serveUntilDone(ctx context.Context, cmd *cobra.Command, s *server.Server, l
 	commandErr = runChild(cmd, command, "FIRESTORE_EMULATOR_HOST="+address)
 	stop()
 	return commandErr, <-served
-}
-
-func serveOutcome(s *record.Summary, failOn string, unused bool) error {
-	if unused {
-		return broken(errors.New("the command sent no request; does it read FIRESTORE_EMULATOR_HOST?"))
-	}
-	count := 0
-	for _, severity := range rules.Severities[:slices.Index(rules.Severities, rules.Severity(failOn))+1] {
-		count += s.Count(severity)
-	}
-	if count > 0 {
-		return exitError{exitGateFailed, fmt.Errorf("--fail-on %s: %s", failOn, words.Plural(count, "finding"))}
-	}
-	return nil
 }

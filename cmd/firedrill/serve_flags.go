@@ -3,45 +3,37 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
 	"net"
-	"os"
-	"slices"
 	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/firedrill/firedrill/target/index"
-	"github.com/firedrill/firedrill/target/input"
 	"github.com/firedrill/firedrill/target/server"
 )
 
-const projectFile = "firebase.json"
-
-var failOnChoices = []string{"error", "warning", "note", "never"}
-
 type serveFlags struct {
-	host, indexes, record, importFrom, export, failOn, out string
-	port                                                   uint16
-	retention                                              time.Duration
-	realistic, allowMissing, ignoreRules, showValues       bool
+	host, indexes, record, importFrom, export, out   string
+	failOn                                           failOn
+	port                                             uint16
+	retention                                        time.Duration
+	realistic, allowMissing, ignoreRules, showValues bool
 }
 
 func (f *serveFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Uint16Var(&f.port, "port", 8080, "the `port`; with a command, any free one unless this is given")
 	flags.StringVar(&f.host, "host", "127.0.0.1", "the `address` to listen on; anyone who can reach it can read and change everything")
-	flags.StringVar(&f.indexes, "indexes", "", "fail queries that lack an index in this `file` (default: those that "+projectFile+" names, if any)")
+	flags.StringVar(&f.indexes, "indexes", "", "fail queries that lack an index in this `file` (default: those that "+index.ProjectFile+" names, if any)")
 	flags.BoolVar(&f.allowMissing, "allow-missing-indexes", false, "let such queries through, so that one run finds them all")
 	flags.BoolVar(&f.realistic, "realistic", false, "wait and throttle as the model says, instead of answering at once")
 	flags.StringVar(&f.record, "record", "", "write every request, with its data, to this trace `file`")
 	flags.StringVar(&f.importFrom, "import", "", "fill each new database from the export in this `folder`")
 	flags.StringVar(&f.export, "export", "", "export all data to this `folder` on the way out")
-	flags.StringVar(&f.failOn, "fail-on", "never", "exit 1 on a finding of this `severity` or worse: error, warning, note or never")
+	f.failOn.register(cmd, "never", "error", "warning", "note")
 	flags.BoolVar(&f.ignoreRules, "ignore-rules", false, "accept requests to load security rules, and go on allowing everything")
-	flags.BoolVar(&f.showValues, "show-values", false, "show string values, and IDs that look personal, in the report")
+	registerShowValues(cmd, &f.showValues)
 	flags.DurationVar(&f.retention, "retention", time.Hour, "how long old versions are kept for reads in the past and for resuming listeners")
 	registerOut(cmd, &f.out)
 }
@@ -51,17 +43,10 @@ func (f *serveFlags) options() (options server.Options, err error) {
 		Realistic: f.realistic, AllowMissingIndexes: f.allowMissing, Retention: f.retention,
 		IgnoreRules: f.ignoreRules, ShowValues: f.showValues, Import: f.importFrom,
 	}
-	switch _, missing := os.Stat(projectFile); {
-	case !slices.Contains(failOnChoices, f.failOn):
-		err = fmt.Errorf("unknown --fail-on %q; %s", f.failOn, input.Suggest(f.failOn, failOnChoices))
-	case f.retention < time.Second || f.retention > 7*24*time.Hour:
-		err = errors.New("--retention must be from 1s to 168h")
-	case f.indexes != "":
-		options.Indexes = map[string]*index.Config{}
-		options.Indexes[""], err = index.ReadFile(f.indexes)
-	case !errors.Is(missing, fs.ErrNotExist):
-		options.Indexes, err = index.ReadProject(projectFile)
+	if f.retention < time.Second || f.retention > 7*24*time.Hour {
+		return options, errors.New("--retention must be from 1s to 168h")
 	}
+	options.Indexes, err = readIndexes(f.indexes)
 	return options, err
 }
 
@@ -83,14 +68,4 @@ func clientAddress(listener net.Listener) string {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
 	return address.String()
-}
-
-// mainIndexes is those that the run's index file builds on: the default database's, or else the first.
-func mainIndexes(byDatabase map[string]*index.Config) *index.Config {
-	for _, id := range append([]string{"(default)"}, slices.Sorted(maps.Keys(byDatabase))...) {
-		if config := byDatabase[id]; config != nil {
-			return config
-		}
-	}
-	return &index.Config{}
 }
