@@ -153,7 +153,7 @@ func (c *Client) stageWrite(s *staging, write *target.Write, now time.Time) {
 	}
 	observed := trace.Write{Fields: after.Fields, Entries: max(after.entries, 0), Size: max(after.size, 0), Growth: growth}
 	if after.entries > document.MaxEntries/2 {
-		observed.Widest = target.WidestFields(&c.census, write, after.Content)
+		observed.CountEntries(&c.census, write.Collection, write.Name)
 	}
 	if path := write.Collection.TTLField(); path != nil && after.Exists {
 		observed.Lifetime = c.lifetime(after.Fields.Get(path), now)
