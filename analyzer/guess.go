@@ -17,7 +17,7 @@ var restsOn = map[string][]scenario.Aspect{
 	"sequential-index":       {scenario.OfField, scenario.OfWrite},
 	"ttl-indexed":            {scenario.OfField, scenario.OfWrite},
 	"bulk-delete":            {scenario.OfWrite},
-	"hot-document":           {scenario.OfPopulation, scenario.OfID},
+	"hot-document":           {scenario.OfPopulation, scenario.OfID, scenario.OfRead},
 	"hot-range":              {scenario.OfPopulation, scenario.OfID, scenario.OfField, scenario.OfRead},
 	"deleted-data-scan":      {scenario.OfRead},
 	"large-batch":            {scenario.OfWrite},
@@ -28,6 +28,9 @@ var restsOn = map[string][]scenario.Aspect{
 	"busy-listener":          {scenario.OfRead},
 	"slow-listener-query":    {scenario.OfRead},
 }
+
+// onlyTheGuess is the rules whose warnings would say nothing but what was guessed.
+var onlyTheGuess = []string{"missing-document-reads", "broad-listener", "busy-listener"}
 
 // softenGuesses makes a finding that rests on one of a scenario's guesses say so, and be at most a warning.
 func softenGuesses(run *record.Run, s *scenario.Scenario) {
@@ -52,6 +55,8 @@ func Soften(f rules.Finding, guesses []scenario.Guess) rules.Finding {
 	f.Message += " This rests on a guess in the scenario: " + strings.TrimSuffix(guesses[at].Text, ".") + "."
 	if f.Severity == rules.Error {
 		f.Severity = rules.Warning
+	} else if slices.Contains(onlyTheGuess, f.Rule) {
+		f.Severity = rules.Note
 	}
 	return f
 }

@@ -79,10 +79,15 @@ func Total(ctx context.Context, s *scenario.Scenario, options Options) (*Result,
 	if total.cause != nil {
 		result.Beyond = total.cause.run
 	}
+	// A request that fails is not billed, so an overloaded probe would make the peak look cheap.
+	priced := first
+	if first.run.Summary.Total.Failed > 0 {
+		priced = cmp.Or(total.passed, total.failed)
+	}
 	summary := &result.Run.Summary
 	summary.Capacity = &record.Capacity{
 		Ceiling: ceiling, MaxRate: options.MaxRate, Peak: peak, Conditions: held, TestMix: s.RatesGuessed(),
-		PeakMonthUSD: first.run.Summary.Billing.Month.USD * peak / first.rate,
+		PeakMonthUSD: priced.run.Summary.Billing.Month.USD * peak / priced.rate,
 	}
 	if total.passed != nil {
 		summary.Capacity.MonthUSD = summary.Billing.Month.USD
@@ -92,9 +97,6 @@ func Total(ctx context.Context, s *scenario.Scenario, options Options) (*Result,
 	}
 	for _, expr := range ignored {
 		summary.Notes = append(summary.Notes, fmt.Sprintf("The gate %s was left out: its figure depends on the length of a run.", expr))
-	}
-	if s.RatesGuessed() {
-		summary.Notes = append(summary.Notes, "The flows are mixed as the recorded tests mixed them. Each flow's own ceiling does not depend on that.")
 	}
 	if !ceiling.Limited && ceiling.Rate < options.MaxRate {
 		summary.Notes = append(summary.Notes, fmt.Sprintf("The search stopped at %s a second, where a probe becomes too large to simulate.", words.Number(ceiling.Rate)))

@@ -21,11 +21,12 @@ const nearby = 1.5
 var (
 	writeCosts = []string{"document_cost", "row_cost"}
 	readCosts  = []string{"read_cost", "fetch_cost"}
+	bothCosts  = []string{"document_cost", "read_cost"}
 
 	// slowing is the rules whose faults lengthen requests, and the assumed constants by which they do.
 	slowing = map[string][]string{
-		"hot-document":           {"jitter", "client_round_trip", "document_cost", "read_cost"},
-		"hot-range":              slices.Concat(writeCosts, readCosts),
+		"hot-document":           {"document_cost", "client_round_trip"},
+		"hot-range":              bothCosts,
 		"deleted-data-scan":      {"scan_cost", "tombstone_life"},
 		"offset-pagination":      readCosts,
 		"large-result":           readCosts,
@@ -103,6 +104,16 @@ func gateLimit(p *probe) rules.Finding {
 	return f
 }
 
+// written reports whether a collection's writes are more than a trickle beside its reads.
+func written(p *probe, collection string) bool {
+	c := p.run.Summary.Collections[collection]
+	reads := c.Lookups
+	for _, count := range c.Queries {
+		reads += count
+	}
+	return 100*c.Writes > reads
+}
+
 // assumed returns the assumed constants that a limit rests on. A documented rate or a hard limit rests on none.
 func assumed(limit rules.Finding, seen *probe) []string {
 	switch writes := seen.run.Summary.Rows.DocumentWrites > 0; {
@@ -113,8 +124,8 @@ func assumed(limit rules.Finding, seen *probe) []string {
 	case limit.Rule == "sequential-index":
 		return writeCosts
 	case limit.Rule == GateRule && writes:
-		return slices.Concat(writeCosts, readCosts)
-	case limit.Rule == GateRule, !writes && strings.HasPrefix(limit.Rule, "hot-"):
+		return bothCosts
+	case limit.Rule == GateRule, strings.HasPrefix(limit.Rule, "hot-") && !written(seen, limit.Collection):
 		return readCosts
 	}
 	return slowing[limit.Rule]

@@ -34,7 +34,7 @@ of its own, under 0.1% of starts may fail and p99 must stay under 1 s.`,
 					if err := f.publish(cmd.OutOrStdout(), result.Run); err != nil {
 						return err
 					}
-					return outcome(&result.Run.Summary)
+					return judged(&result.Run.Summary)
 				}, err
 			})
 		},

@@ -74,7 +74,7 @@ func (f *scenarioFlags) options(cmd *cobra.Command) (options scenario.Options, e
 	return options, err
 }
 
-// load reads the file of the given name or, if there is none, the built-in workload.
+// load reads the scenario or the trace of the given name or, if there is none, the built-in workload.
 func (f *scenarioFlags) load(cmd *cobra.Command, name string) (*scenario.Scenario, error) {
 	options, err := f.options(cmd)
 	if err != nil {
@@ -120,7 +120,14 @@ func atRate(s *scenario.Scenario, rate float64) (*scenario.Scenario, error) {
 
 func readScenario(name string, options scenario.Options) (*scenario.Scenario, error) {
 	if info, err := os.Stat(name); err == nil && !info.IsDir() || strings.ContainsAny(name, `./\`) {
-		return scenario.ReadFile(name, options)
+		if !isTrace(name) {
+			return scenario.ReadFile(name, options)
+		}
+		text, err := inferFrom(name)
+		if err != nil {
+			return nil, err
+		}
+		return scenario.Parse(name+" (inferred)", text, options)
 	}
 	workload, err := catalog.Get(name)
 	if err != nil {

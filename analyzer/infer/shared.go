@@ -1,0 +1,151 @@
+package infer
+
+import (
+	"slices"
+
+	"github.com/firedrill/firedrill/target/document"
+	"github.com/firedrill/firedrill/target/query"
+)
+
+// A test suite's "tenants/acme" and its "counters/orders" are both one document that every test touches. In
+// production the first stands for thousands, and the second is still one. A fixture gives itself away: other
+// documents and queries mention its ID, it has a name or a description, and it is called what test data is called.
+
+// manyUses is more than a test gives one document by chance.
+const manyUses = 100
+
+// findShared marks the documents that production has only one of.
+func (t *recording) findShared() {
+	t.indexMentions()
+	for _, f := range t.ordered { // parents come first
+		used := slices.DeleteFunc(slices.Clone(f.docs), func(d *doc) bool { return d.uses == 0 && !d.hasChildren })
+		for _, d := range used {
+			if d.parent == nil || d.parent.shared {
+				d.shared, d.doubt = t.isShared(d, len(used) == 1)
+			}
+		}
+	}
+	// What a counter handed out shows up as an ID or a field soon after.
+	var counts []int64
+	for _, r := range t.requests {
+		for _, w := range r.writes {
+			if w.doc.shared && w.Exists {
+				counts = append(wholeNumbers(w.After, nil), counts[:min(len(counts), 4)]...)
+			}
+		}
+		r.counts = counts
+	}
+}
+
+func (t *recording) isShared(d *doc, alone bool) (shared bool, doubt string) {
+	const guess = "every request uses this same document; if it stands for many, give the collection a preload and drop the fixed ID"
+	counts := isCounter(d)
+	global := d.form.scheme == word && (onlyWords(d.id, globalIDs) || t.isCollectionID(d.id))
+	home := endsIn(d.family.id, globalCollections)
+	fixture := looksPersonal(d.id) || hasWord(d.id, testWords) || !global && (t.mentioned[d.id] || len(t.byID[d.id]) > 1)
+	dominant := alone && d.uses >= manyUses && 2*d.uses >= t.traffic && !d.hasChildren
+
+	switch named := d.form.scheme == word && !fixture; {
+	case d.form.scheme == date:
+		return false, "" // a new one each day, which its collection's ID scheme says
+	case named && (home || global && !d.hasChildren) && counts, dominant && !fixture && (home || counts):
+		return true, ""
+	case named && (home || global && (alone || !d.hasChildren)), dominant && !fixture && !namedAfter(d.id, d.family.id):
+		return true, guess
+	case named && alone && counts && !d.hasChildren && !namedAfter(d.id, d.family.id):
+		return true, guess
+	}
+	return false, ""
+}
+
+func onlyWords(name string, vocabulary []string) bool {
+	words := wordsOf(name)
+	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !among(vocabulary, word) })
+}
+
+func (t *recording) isCollectionID(id string) bool {
+	return slices.ContainsFunc(t.ordered, func(f *family) bool { return f.id == id })
+}
+
+// isCounter reports whether a document holds no text, and has numbers that the application raises and never lowers.
+func isCounter(d *doc) bool {
+	raised, lowered := 0, 0
+	for _, w := range d.writes {
+		described := false
+		eachLeaf(w.After, nil, func(path document.FieldPath, value document.Value) {
+			described = described || value.Kind() == document.String && !formOf(string(value.Bytes())).generated()
+			if before := w.Before.Get(path); value.IsNumber() && w.request.role == traffic {
+				if before.IsNumber() && value.Float() < before.Float() {
+					lowered++
+				} else if before.IsNumber() && value.Float() > before.Float() || !w.Existed && (w.transforms() || w.request.session != 0) {
+					raised++
+				}
+			}
+		})
+		if described {
+			return false
+		}
+	}
+	return raised > 3*lowered
+}
+
+// indexMentions notes every piece of text that a field or a filter holds, and which families have each ID.
+func (t *recording) indexMentions() {
+	for _, f := range t.ordered {
+		for _, d := range f.docs {
+			if others := t.byID[d.id]; !slices.ContainsFunc(others, func(other *doc) bool { return other.family == f }) {
+				t.byID[d.id] = append(others, d)
+			}
+		}
+	}
+	var mention func(value document.Value)
+	mention = func(value document.Value) {
+		switch value.Kind() {
+		case document.String:
+			if len(value.Bytes()) <= longestName && !t.mentioned[string(value.Bytes())] {
+				t.mentioned[string(value.Bytes())] = true
+			}
+		case document.Reference:
+			t.mentioned[string(document.Name(value.Bytes()).ID())] = true
+		case document.Array:
+			for _, element := range value.Elements().All() {
+				mention(element)
+			}
+		case document.Map:
+			for fields := value.Fields(); len(fields) > 0; {
+				_, value, fields = fields.Next()
+				mention(value)
+			}
+		}
+	}
+	for _, r := range t.requests {
+		for _, w := range r.writes {
+			mention(document.AppendPayload(nil, document.Map, w.After))
+		}
+		if r.query != nil {
+			eachFilter(&r.query.Where, func(f *query.Filter) { mention(f.Value) })
+		}
+	}
+}
+
+// eachLeaf visits the fields that are not maps, at every depth. The path is valid only during the visit.
+func eachLeaf(fields document.Fields, outer document.FieldPath, visit func(document.FieldPath, document.Value)) {
+	for len(fields) > 0 {
+		name, value, rest := fields.Next()
+		if path := append(outer, string(name)); value.Kind() == document.Map { //nolint:gocritic // the path's memory is meant to be used again
+			eachLeaf(value.Fields(), path, visit)
+		} else {
+			visit(path, value)
+		}
+		fields = rest
+	}
+}
+
+func wholeNumbers(fields document.Fields, numbers []int64) []int64 {
+	eachLeaf(fields, nil, func(_ document.FieldPath, value document.Value) {
+		if value.Kind() == document.Int {
+			numbers = append(numbers, value.Int())
+		}
+	})
+	return numbers
+}
