@@ -176,6 +176,7 @@ func (j *judge) latency(subject string, before, after record.Latency, baseNames,
 	if is == nil {
 		return err
 	}
+	wasCount, isCount := independent(&j.base.Summary, subject, was), independent(&j.next.Summary, subject, is)
 	floor := float64(j.tolerances.LatencyFloor) / float64(time.Millisecond)
 	for _, q := range []struct {
 		metric        Metric
@@ -183,7 +184,7 @@ func (j *judge) latency(subject string, before, after record.Latency, baseNames,
 		before, after *float64
 	}{{P50, 0.5, before.P50, after.P50}, {P90, 0.9, before.P90, after.P90}, {P99, 0.99, before.P99, after.P99}} {
 		if q.before != nil && q.after != nil {
-			change := rise(quantileSpan(was, q.quantile), quantileSpan(is, q.quantile), j.tolerances.Latency, floor)
+			change := rise(quantileSpan(was, wasCount, q.quantile), quantileSpan(is, isCount, q.quantile), j.tolerances.Latency, floor)
 			j.add(subject, q.metric, *q.before, *q.after, change)
 		}
 	}

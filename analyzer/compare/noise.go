@@ -35,14 +35,22 @@ func rise(before, after span, tolerance, floor float64) Change {
 }
 
 // quantileSpan is in milliseconds. The number of samples under a quantile is binomial, whatever their distribution.
-func quantileSpan(h *hdrhistogram.Histogram, quantile float64) span {
-	spread := sureness * math.Sqrt(quantile*(1-quantile)/float64(h.TotalCount()))
+func quantileSpan(h *hdrhistogram.Histogram, independent int64, quantile float64) span {
+	spread := sureness * math.Sqrt(quantile*(1-quantile)/float64(max(independent, 1)))
 	at := func(q float64) float64 { return float64(h.ValueAtQuantile(100*min(max(q, 0), 1))) / 1000 }
 	s := span{at(quantile - spread), at(quantile + spread)}
 	if quantile+spread > 1 { // too few to reach it: it may lie beyond the slowest that was seen
 		s.high *= unseenTail
 	}
 	return s
+}
+
+// independent is how many of a subject's samples tell anything new. All who hear of one write share its delay.
+func independent(s *record.Summary, subject string, h *hdrhistogram.Histogram) int64 {
+	if _, listens := s.Listeners[subject]; listens {
+		return min(h.TotalCount(), s.Rows.DocumentWrites)
+	}
+	return h.TotalCount()
 }
 
 // errorSpans shares between two error rates the margin of a pooled two-proportion test.

@@ -51,21 +51,26 @@ func mustRun(t *testing.T, stdin []byte, program string, args ...string) []byte 
 	return stdout
 }
 
-// inBackground starts a program, which is killed when the test ends.
-func inBackground(t *testing.T, cmd *exec.Cmd) *exec.Cmd {
+// inBackground starts a program, which is killed when the test ends. The channel gets how it ended.
+func inBackground(t *testing.T, cmd *exec.Cmd) <-chan error {
 	t.Helper()
 	var output bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &output, &output
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
+	ended := make(chan error, 1)
+	go func() {
+		ended <- cmd.Wait()
+		close(ended)
+	}()
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill() // it may have ended
-		if _ = cmd.Wait(); t.Failed() {
+		if <-ended; t.Failed() {
 			t.Logf("%s:\n%s", cmd, output.Bytes()[max(output.Len()-3000, 0):])
 		}
 	})
-	return cmd
+	return ended
 }
 
 func freeAddress(t *testing.T) (address, port string) {

@@ -45,6 +45,7 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "Work on saved runs:", reportCommand(), gateCommand(), compareCommand(), mergeCommand())
 	addGroup(root, "Manage real load:", jobCommand(), cleanCommand())
 	addGroup(root, "Get started:", listCommand(), initCommand(), explainCommand(), schemaCommand())
+	root.AddCommand(unpackCommand())
 	return root
 }
 

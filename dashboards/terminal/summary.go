@@ -102,15 +102,12 @@ func (p *page) gates(s *record.Summary) {
 }
 
 func (p *page) finding(f rules.Finding, withFix bool) {
-	p.line("\n%s  %s  %s", severityStyles[f.Severity].Render(Clean(string(f.Severity))), Clean(f.Rule), bold.Render(Clean(f.Subject())))
-	p.paragraph("  ", Clean(f.Message))
-	if !withFix {
-		return
+	title := severityStyles[f.Severity].Render(Clean(string(f.Severity))) + "  " + Clean(f.Rule)
+	if f.Subject() != "" {
+		title += "  " + bold.Render(Clean(f.Subject()))
 	}
-	p.paragraph("  ", bold.Render("Fix:")+" "+Clean(f.Advice()))
-	for line := range strings.Lines(f.Snippet()) {
-		p.line("    %s", cyan.Render(Clean(strings.TrimSuffix(line, "\n"))))
-	}
+	p.line("\n%s", title)
+	p.explanation(f, withFix)
 }
 
 // Rule prints a rule's explanation.

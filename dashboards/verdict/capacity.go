@@ -93,7 +93,7 @@ func ceilingTable(c *record.Capacity, most int) Table {
 func capacityWork(c *record.Capacity) string {
 	text := "Capacity is the highest steady rate of starts, on a warm database, at which no finding is an error"
 	if len(c.Conditions) > 0 {
-		text += " and " + strings.Join(c.Conditions, " and ")
+		text += " and these gates hold: " + strings.Join(c.Conditions, ", ")
 	}
 	if c.Rate == 0 {
 		return text + "."
