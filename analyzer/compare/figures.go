@@ -68,6 +68,8 @@ func (j *judge) note(format string, args ...any) {
 func (j *judge) figures() error {
 	base, next := &j.base.Summary, &j.next.Summary
 	switch {
+	case !j.Comparable && kind(base) != kind(next):
+		return nil
 	case base.Capacity != nil && next.Capacity != nil:
 		j.capacity()
 		return nil

@@ -140,7 +140,7 @@ func ValueText(summary *record.Summary, judged record.Gate) string {
 		return NoData
 	}
 	if dropped := gate.dropped(summary); dropped > 0 {
-		return gate.metric.unit.text(*judged.Value) + ", but for " + words.Plural(dropped, "dropped start")
+		return gate.metric.unit.text(*judged.Value) + ", not counting " + words.Plural(dropped, "dropped start")
 	}
 	return gate.metric.unit.text(*judged.Value)
 }

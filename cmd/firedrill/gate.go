@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -39,6 +40,9 @@ if the run was interrupted or is invalid as a measurement.`,
 				return err
 			}
 			s := &run.Summary
+			if s.Load != nil && s.Load.Shard != nil && s.Load.Shards > 1 {
+				return fmt.Errorf("%s is one shard of %d, and gates are for the whole; use \"firedrill merge\" first", args[0], s.Load.Shards)
+			}
 			if !only {
 				var saved []string
 				for _, g := range s.Gates {

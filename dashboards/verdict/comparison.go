@@ -100,7 +100,7 @@ func FigureValues(f compare.Figure) (before, after, change string) {
 
 var (
 	changeOrder = []compare.Change{compare.Regressed, compare.Improved, compare.Unjudged, compare.Steady}
-	changeWords = map[compare.Change]string{compare.Regressed: "WORSE", compare.Improved: "better", compare.Unjudged: "not judged"}
+	changeWords = map[compare.Change]string{compare.Regressed: "WORSE", compare.Improved: "better", compare.Unjudged: "not judged", compare.Steady: "steady"}
 )
 
 // ComparisonTables returns the findings that changed and the figures, with up to most rows in each. What moved comes first.
@@ -114,7 +114,9 @@ func ComparisonTables(c *compare.Comparison, most int) []Table {
 			}
 		}
 		for _, f := range c.Figures {
-			if f.Change == wanted {
+			// Where there is no room for all, a flow that has not moved is shown by its errors and its p99.
+			minor := f.Subject != "" && f.Change == compare.Steady && (f.Metric == compare.P50 || f.Metric == compare.P90)
+			if f.Change == wanted && (!minor || len(c.Figures) <= most) {
 				before, after, change := FigureValues(f)
 				figures = append(figures, []string{FigureName(f), before, after, change, changeWords[wanted]})
 			}

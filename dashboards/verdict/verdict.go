@@ -123,7 +123,7 @@ func failures(s *record.Summary) string {
 	}
 	first, last, recovered := -1, 0, false
 	for i, bucket := range s.Timeline {
-		if bucket.Failed > 0 && bucket.End > s.MeasureAfter {
+		if bucket.Failed+bucket.Dropped > 0 && bucket.End > s.MeasureAfter {
 			if last, recovered = i, false; first < 0 {
 				first = i
 			}
@@ -144,8 +144,8 @@ func failures(s *record.Summary) string {
 // rateAt is the starts a second in a bucket. Where it has too few to tell, it is the run's average.
 func rateAt(s *record.Summary, bucket int) float64 {
 	const enough = 10
-	if b := s.Timeline[bucket]; b.OK+b.Failed >= enough {
-		return b.Rate(b.OK + b.Failed)
+	if b := s.Timeline[bucket]; b.OK+b.Failed+b.Dropped >= enough {
+		return b.Rate(b.OK + b.Failed + b.Dropped)
 	}
 	return float64(s.Total.Scheduled) / float64(s.Duration-s.MeasureAfter)
 }
@@ -159,11 +159,15 @@ func Failures(s *record.Summary) []string {
 			lines = append(lines, fmt.Sprintf("%s: %s dropped unsent, and left out of the latencies", name, words.Count(stats.Dropped)))
 		}
 		for _, code := range slices.Sorted(maps.Keys(stats.Errors)) {
-			first := ""
-			if stats.Errors[code] > 1 && s.Source == record.Recorded { // a flow's failures are alike, but an application's need not be
-				first = ", the first"
+			line := fmt.Sprintf("%s: %s × %s", name, words.Count(stats.Errors[code]), code)
+			switch message := stats.Messages[code]; {
+			case message == "":
+			case stats.Errors[code] > 1 && s.Source == record.Recorded: // a flow's failures are alike, but an application's need not be
+				line += ", the first: " + message
+			default:
+				line += ": " + message
 			}
-			lines = append(lines, fmt.Sprintf("%s: %s × %s%s: %s", name, words.Count(stats.Errors[code]), code, first, stats.Messages[code]))
+			lines = append(lines, line)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Listeners)) {
