@@ -13,6 +13,8 @@ func TestFindings(t *testing.T) {
 	const ttl = "indexes: {fieldOverrides: [{collectionGroup: c, fieldPath: e, ttl: true, indexes: [%s]}]}"
 	const composite = "indexes: {indexes: [{collectionGroup: c, fields: [{fieldPath: %s, order: ASCENDING}, {fieldPath: %s, order: DESCENDING}]}], fieldOverrides: [" + exemptTimestamp + "]}"
 	const listener = "listeners: {l: {%s}}"
+	const exemptA = "indexes: {fieldOverrides: [{collectionGroup: c, fieldPath: a, indexes: []}]}\n"
+	const byAAndB = "indexes: {indexes: [{collectionGroup: c, fields: [{fieldPath: a, order: ASCENDING}, {fieldPath: b, order: ASCENDING}]}]}"
 	const counters = `preload: 200, fields: {n: 0}`
 	for name, test := range map[string]struct {
 		collection string
@@ -76,7 +78,17 @@ func TestFindings(t *testing.T) {
 		"a document at 10 a second":     {collection: `preload: 1`, rate: 10, step: "{update: c, set: {a: auto}}"},
 		"a document at 35 a second":     {collection: `preload: 1`, rate: 35, step: "{update: c, set: {a: auto}}", want: "warning hot-document c"},
 		"a transaction on one document": {collection: `preload: 1`, rate: 100, step: "transaction: [get: c, {update: c, set: {a: auto}}]", want: "error hot-document c"},
-		"slow transactions":             {collection: `preload: 20`, rate: 2, step: "{transaction: [get: c, pause: 3s, {update: c, set: {a: auto}}], attempts: 1}", want: "error hot-document c", says: "outside them"},
+		"slow transactions":             {collection: `preload: 20`, rate: 2, step: "{transaction: [get: c, pause: 3s, {update: c, set: {a: auto}}], attempts: 1}", want: "error hot-document c, warning unretried-transaction c", says: "outside them"},
+		"one attempt and no conflict":   {rate: 2, step: "{transaction: [{get: c, pick: new}, set: c], attempts: 1}"},
+		"a long string":                 {collection: `fields: {a: {text: 1000}}`, rate: 1, want: "warning large-indexed-value c.a", says: `"fieldPath": "a", "indexes": []`},
+		"a shorter string":              {collection: `fields: {a: {text: 999}}`, rate: 1},
+		"a long string that is queried": {collection: `fields: {a: {text: 1200}}`, rate: 1, step: "create: c, {query: c, order_by: a, limit: 1}"},
+		"a dot in a name":               {collection: `fields: {m: {map: {"x.y": 1}}}`, rate: 1, want: "note field-name c.m", says: "m.`x.y`"},
+		"a dash in a name":              {collection: `fields: {x-y: 1}`, rate: 1},
+		"e-mail addresses as IDs":       {collection: `id: {join: [auto, "@example.com"]}`, rate: 1, want: "note personal-data-in-name c", says: "e-mail"},
+		"sixteen random digits as IDs":  {collection: `id: {int: [1000000000000000, 9999999999999999]}`, rate: 5},
+		"an index that no query uses":   {collection: `preload: 10`, rate: 1, step: "query: c", more: byAAndB, want: "note unused-index c", says: "c (a asc, b asc)"},
+		"an index that a query uses":    {collection: `preload: 10`, rate: 1, step: `{query: c, where: [a, "==", 1], order_by: b}`, more: byAAndB},
 		"a document read often":         {collection: `preload: 1`, rate: 1500, step: "get: c"},
 		"a document read too often":     {collection: `preload: 1`, rate: 2500, step: "get: c", want: "warning hot-document c", says: "3 or more copies"},
 		"deletes in order":              {collection: `preload: 90000`, rate: 450, step: "{delete: c, pick: key_order}", want: "warning bulk-delete c"},
@@ -105,11 +117,11 @@ func TestFindings(t *testing.T) {
 		"one field of many":             {collection: `preload: 500, fields: {` + textFields(80) + `}`, rate: 10, step: "{update: c, set: {f1: auto}}"},
 		"near the entry limit":          {collection: `fields: {m: {map: {few: 1, many: {array: auto, length: 30000}}}}`, rate: 0.1, want: "warning index-entry-limit c.m.many"},
 		"over the entry limit":          {collection: `fields: {a: 1, postings: {map_of: 1, length: 20000}}`, rate: 0.1, want: "error index-entry-limit c.postings", says: "40,004"},
-		"a document of 790 KiB":         {collection: `fields: {a: {bytes: 809000}}`, rate: 0.1},
-		"a document of 810 KiB":         {collection: `fields: {a: {bytes: 829000}}`, rate: 0.1, want: "warning large-document c"},
-		"a document over 1 MiB":         {collection: `fields: {a: {bytes: 1048576}}`, rate: 0.1, want: "error large-document c", says: "over 1,048,576"},
-		"31 KiB to a listener":          {collection: `fields: {a: {bytes: 31744}}`, rate: 0.1, more: fmt.Sprintf(listener, "query: c")},
-		"33 KiB to a listener":          {collection: `fields: {a: {bytes: 33792}}`, rate: 0.1, more: fmt.Sprintf(listener, "query: c"), want: "warning large-document c", says: "33 KiB"},
+		"a document of 790 KiB":         {collection: `fields: {a: {bytes: 809000}}`, rate: 0.1, more: exemptA},
+		"a document of 810 KiB":         {collection: `fields: {a: {bytes: 829000}}`, rate: 0.1, more: exemptA, want: "warning large-document c"},
+		"a document over 1 MiB":         {collection: `fields: {a: {bytes: 1048576}}`, rate: 0.1, more: exemptA, want: "error large-document c", says: "over 1,048,576"},
+		"31 KiB to a listener":          {collection: `fields: {a: {bytes: 31744}}`, rate: 0.1, more: exemptA + fmt.Sprintf(listener, "query: c")},
+		"33 KiB to a listener":          {collection: `fields: {a: {bytes: 33792}}`, rate: 0.1, more: exemptA + fmt.Sprintf(listener, "query: c"), want: "warning large-document c", says: "33 KiB"},
 		"200 fields to a listener":      {collection: `preload: 1, fields: {` + textFields(200) + `}`, rate: 1, step: "{update: c, set: {f1: auto}}", more: fmt.Sprintf(listener, "get: c")},
 		"201 fields to a listener":      {collection: `preload: 1, fields: {` + textFields(201) + `}`, rate: 1, step: "{update: c, set: {f1: auto}}", more: fmt.Sprintf(listener, "get: c"), want: "warning large-document c", says: "201 fields"},
 		"45 changes a second":           {rate: 45, more: fmt.Sprintf(listener, "query: c, count: 10")},
@@ -133,7 +145,7 @@ func TestFindings(t *testing.T) {
 				wantFindings(t, s, rules.Note)
 				return
 			}
-			wantFindings(t, s, rules.Note, test.want)
+			wantFindings(t, s, rules.Note, strings.Split(test.want, ", ")...)
 			if len(s.Findings) > 0 && !strings.Contains(s.Findings[0].Message+s.Findings[0].Fix, test.says) {
 				t.Errorf("%q is not in:\n%s\n%s", test.says, s.Findings[0].Message, s.Findings[0].Fix)
 			}
@@ -148,6 +160,17 @@ warm: true
 collections: {orders: {id: ulid}, orders/*/items: {fields: {n: {int: [1, 9]}}}}
 flows: {f: {rate: 200, steps: [create: orders, {create: orders/*/items, repeat: 2}]}}`)
 	wantFindings(t, s, rules.Note, "error sequential-id orders")
+}
+
+func TestAServerIsDistantIfTripsAreMostOfItsTime(t *testing.T) {
+	for flow, want := range map[string][]string{
+		"distance: 80ms, steps: [get: c]":                        {"note distant-client "},
+		"distance: 80ms, steps: [transaction: [get: c, set: c]]": {"warning distant-client "},
+		"distance: 20ms, steps: [get: c]":                        nil,
+		"distance: 80ms, client: mobile, steps: [get: c]":        nil,
+	} {
+		wantFindings(t, simulate(t, "duration: 20s\ncollections: {c: {preload: 1000}}\nflows: {f: {rate: 2, %s}}", flow), rules.Note, want...)
+	}
 }
 
 func TestFingerprintsSurviveOtherSeedsAndRates(t *testing.T) {

@@ -73,7 +73,7 @@ func TestWhichQueriesNeedAnIndex(t *testing.T) {
 		}), "c (n asc, z asc)"},
 		"neighbours": {"", with(from(a), func(q *query.Query) {
 			q.Nearest = &query.Nearest{Path: []string{"v"}, Vector: Value(Vector{1}), Limit: 1}
-		}), "c (a asc, v vector 2)"},
+		}), "c (a asc, v vector 1)"},
 		"equalities in any order":          {composites("-b a -s"), from(all(a, b), "-s"), ""},
 		"composites merge":                 {composites("a s", "b d s", "[]tags s"), from(all(a, b, d, tagged), "s"), ""},
 		"merging needs every equality":     {composites("a s", "b -s"), from(all(a, b), "s"), "c (a asc, b asc, s asc)"},

@@ -68,7 +68,7 @@ func surveyGroupOverrides(p *project) (findings []Finding) {
 		if p.Shows(evidence.Queries) || len(o.Indexes) == 0 || slices.ContainsFunc(o.Indexes, ordinary) || !slices.ContainsFunc(inherited, ordinary) {
 			continue
 		}
-		f := aboutOverride(Note, o, fmt.Sprintf("The override of %s.%s lists only collection-group indexes. It replaces the automatic ones, so a query of one collection by this field will fail.",
+		f := aboutOverride(Note, o, fmt.Sprintf("The override of %s.%s lists only collection-group indexes. It replaces the automatic ones, so a query of a single collection that filters or orders by just this field will fail.",
 			o.Collection, overridden(o)), "")
 		o.Indexes = slices.Concat(index.Without(inherited, o.Indexes), o.Indexes)
 		f.exempt("If there is such a query, list the automatic indexes too. ", o)

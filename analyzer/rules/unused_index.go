@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/words"
@@ -13,7 +14,7 @@ var unusedIndex = Rule{
 	Name:    "unused-index",
 	Summary: "No observed query uses a composite index.",
 	Why:     "Every write keeps each of its collection's indexes up, and their entries are billed as storage.",
-	When: "No query in the traffic was served by a composite index in the file. It is a note, since the traffic may not have every query. " +
+	When: "The traffic has queries, and a composite index in the file served none. It is a note, since the traffic may not have every query. " +
 		"A run names only indexes of the collections that it used, and the linter names all.",
 	Fix:    "Remove the index if no other query needs it, or else add a test that runs that query.",
 	Needs:  evidence.Queries,
@@ -22,11 +23,15 @@ var unusedIndex = Rule{
 }
 
 func surveyUnusedIndexes(p *project) (findings []Finding) {
+	// Traffic without a single query was never meant to show which indexes are needed.
+	if !slices.ContainsFunc(p.Collections, func(c *evidence.Collection) bool { return len(c.Queries) > 0 }) {
+		return nil
+	}
 	seen := map[string]bool{}
 	for _, d := range p.Indexes.Composites {
 		name := d.String()
 		_, invalid := d.AsSingle()
-		if !p.Shows(evidence.Queries) || seen[name] || invalid || p.queried(d.Collection, func(used *index.Definition) bool { return used.String() == name }) {
+		if seen[name] || invalid || p.queried(d.Collection, func(used *index.Definition) bool { return used.String() == name }) {
 			continue
 		}
 		seen[name] = true

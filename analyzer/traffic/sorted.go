@@ -77,7 +77,7 @@ func explain(r *tracefile.Record) {
 	case trace.DeadlineExceeded, resourceExhausted:
 		r.Overloaded = true
 	case trace.Aborted:
-		for i := 0; r.Conflict == nil && i < len(r.Writes); i++ {
+		for i := 0; len(r.Conflict) == 0 && i < len(r.Writes); i++ {
 			if r.Writes[i].Existed {
 				r.Conflict = r.Writes[i].Name
 			}
@@ -85,7 +85,7 @@ func explain(r *tracefile.Record) {
 		if len(r.Documents) > 0 {
 			r.Conflict = r.Documents[0].Name
 		}
-		r.Overloaded = r.Conflict == nil && len(r.Writes) > 0
+		r.Overloaded = len(r.Conflict) == 0 && len(r.Writes) > 0
 	default:
 		return // it never reached a split
 	}

@@ -91,7 +91,7 @@ func findSorted(items []sample.Item) []Edge {
 	var previous, current block
 	closeBlock := func() {
 		if solid(previous) && solid(current) && current.from-previous.to > minBetween {
-			edges = append(edges, between(items, previous, current))
+			edges = append(edges, between(items, previous, current, func(item sample.Item) bool { return item.Tag >= first+third && item.Tag <= last-third }))
 			current.keys = 0 // a block belongs to one edge
 		}
 		previous = current
@@ -118,13 +118,20 @@ func findSorted(items []sample.Item) []Edge {
 }
 
 // between returns the edge that runs from one block to the next.
-func between(items []sample.Item, lower, upper block) Edge {
+func between(items []sample.Item, lower, upper block, inMiddle func(sample.Item) bool) Edge {
 	low, middle, high := items[(lower.from+lower.to)/2].Key, items[(lower.to+upper.from)/2].Key, items[(upper.from+upper.to)/2].Key
 	// Where a counter gains a digit, the end of one edge and the start of the
 	// next look like one. Of the two pairs, the closer is from the same edge.
+	// But scattered keys under a parent that was busy for two of the thirds are a block
+	// too. There the middle's keys reach its far end, and only the parent moves.
+	ordered := func(far []sample.Item) bool {
+		return 5*len(slices.DeleteFunc(slices.Clone(far), inMiddle)) >= 3*len(far)
+	}
 	if sample.CommonPrefix(low, middle) > sample.CommonPrefix(middle, high) {
-		high = middle
-	} else {
+		if ordered(items[lower.from : (lower.from+lower.to)/2]) {
+			high = middle
+		}
+	} else if ordered(items[(upper.from+upper.to)/2 : upper.to]) {
 		low = middle
 	}
 	if lower.late {

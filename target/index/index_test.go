@@ -1,8 +1,8 @@
 package index_test
 
 import (
-	"fmt"
 	"bytes"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -29,8 +29,8 @@ func TestFormsOfAnIndex(t *testing.T) {
 
 func TestRefusedFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		`1`: "expected a map",
-		`[{fields: []}]`: "a list of indexes, not an index file",
+		`1`:                                "expected a map",
+		`[{fields: []}]`:                   "a list of indexes, not an index file",
 		`{collectionGroup: c, fields: []}`: "this is one index, not an index file",
 		`{firestore: {}}`:                  "this is not an index file",
 		`{indexes: [], fieldOverride: []}`: `did you mean "fieldOverrides"?`,
