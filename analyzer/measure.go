@@ -52,7 +52,7 @@ func Plan(s *scenario.Scenario, shards int, startAt time.Time) string {
 func Measure(ctx context.Context, s *scenario.Scenario, to *remote.Run, options LoadOptions) (*record.Run, error) {
 	known := settingOf(s)
 	known.summary.Source, known.summary.Warm = record.Measured, false
-	known.evidence.Lacks = evidence.Internals
+	known.evidence.Lacks, known.evidence.Shards, known.evidence.Production = evidence.Internals, to.Shards, to.Secure
 	m := newMeasurement(known, options)
 	// So late a start has spoilt the run already, and sending it would only make the next ones later.
 	options.DropAfter = 10 * options.MaxLag

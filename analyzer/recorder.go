@@ -55,6 +55,7 @@ type hearings struct {
 }
 
 func newRecorder(s setting) *recorder {
+	s.evidence.ReadPrice = cmp.Or(s.evidence.ReadPrice, s.prices.Reads)
 	r := &recorder{
 		setting:   s,
 		starts:    make([]tally, len(s.flows)),

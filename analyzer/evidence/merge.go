@@ -21,6 +21,7 @@ type Merger struct {
 func (e *Evidence) Sound() bool {
 	return e != nil && e.Indexes != nil && !slices.ContainsFunc(e.Collections, func(c *Collection) bool {
 		return c == nil || c.Conflicts+c.Lost > 0 && c.Contended.Space == nil || slices.Contains(c.Listened, nil) ||
+			slices.Contains(c.Long, nil) || slices.Contains(c.Times, nil) ||
 			slices.ContainsFunc(c.Spaces, func(s *Space) bool { return !s.sound() }) ||
 			slices.ContainsFunc(c.Edges, func(e *Edge) bool { return e == nil || !e.Space.sound() }) ||
 			slices.ContainsFunc(c.Queries, func(q *Query) bool { return q == nil || slices.Contains(q.Spaces, nil) })
@@ -77,6 +78,7 @@ func (m *Merger) addParts(sum, c *Collection) {
 			sum.Spaces = append(sum.Spaces, into)
 		}
 		into.Rows, into.Queried = into.Rows+s.Rows, into.Queried || s.Queried
+		into.Overloads.add(s.Overloads)
 		into.Written.add(&s.Written)
 		into.Read.add(&s.Read)
 	}
@@ -105,7 +107,7 @@ func addTo[T any](list []*T, item *T, same func(a, b *T) bool, add func(sum, ite
 	return list
 }
 
-// add leaves out the lists, and what only a server can see.
+// add leaves out the lists, what only a server can see, and Data, for which one share is sample enough.
 func (c *Collection) add(o *Collection) {
 	c.Operations, c.Burst, c.Requests = c.Operations.Plus(o.Operations), c.Burst.Plus(o.Burst), c.Requests+o.Requests
 	switch {
@@ -116,16 +118,29 @@ func (c *Collection) add(o *Collection) {
 	default:
 		c.MainFlow, c.MainLead = o.MainFlow, o.MainLead-c.MainLead
 	}
+	if c.Overloads += o.Overloads; o.Inspected > c.Inspected {
+		c.Data = o.Data
+	}
 	c.Writing.add(&o.Writing)
 	c.Reading.add(&o.Reading)
 	c.Locking.add(&o.Locking)
+}
+
+func (o *Overloads) add(other Overloads) {
+	if other.Count == 0 || o.Count == 0 {
+		*o = slices.MaxFunc([]Overloads{*o, other}, func(a, b Overloads) int { return cmp.Compare(a.Count, b.Count) })
+		return
+	}
+	o.Count, o.First = o.Count+other.Count, min(o.First, other.First)
+	o.Lowest = slices.MinFunc([][]byte{o.Lowest, other.Lowest}, bytes.Compare)
+	o.Highest = slices.MaxFunc([][]byte{o.Highest, other.Highest}, bytes.Compare)
 }
 
 func (w *Writing) add(o *Writing) {
 	w.Writes, w.Creates, w.Deletes = w.Writes+o.Writes, w.Creates+o.Creates, w.Deletes+o.Deletes
 	w.Largest, w.LargeCommits, w.CommitDocuments = max(w.Largest, o.Largest), w.LargeCommits+o.LargeCommits, max(w.CommitDocuments, o.CommitDocuments)
 	if o.MostEntries > w.MostEntries {
-		w.MostEntries, w.Widest = o.MostEntries, o.Widest
+		w.MostEntries, w.Widest, w.EntriesGained = o.MostEntries, o.Widest, o.EntriesGained
 	}
 }
 
@@ -141,7 +156,11 @@ func (l *Locking) add(o *Locking) {
 	if o.Conflicts > l.Conflicts {
 		l.Contended = o.Contended
 	}
-	l.MostLocked, l.Conflicts, l.Lost = max(l.MostLocked, o.MostLocked), l.Conflicts+o.Conflicts, l.Lost+o.Lost
+	if o.MostLocked > l.MostLocked {
+		l.MostLocked, l.LockedBy = o.MostLocked, o.LockedBy
+	}
+	l.MostChanged, l.Conflicts, l.Lost = max(l.MostChanged, o.MostChanged), l.Conflicts+o.Conflicts, l.Lost+o.Lost
+	l.Aborts, l.GivenUp, l.Retries = l.Aborts+o.Aborts, l.GivenUp+o.GivenUp, l.Retries+o.Retries
 }
 
 func (q *Query) add(o *Query) {

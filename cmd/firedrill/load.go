@@ -174,7 +174,7 @@ func (f *databaseFlags) commandLine() string {
 func tuneCollectorForLoad() {
 	if os.Getenv("GOGC") == "" {
 		debug.FreeOSMemory() // what a preview has left
-		debug.SetGCPercent(60)
+		debug.SetGCPercent(100)
 	}
 }
 

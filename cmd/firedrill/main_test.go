@@ -14,7 +14,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"firedrill": 
 func TestCommands(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "emulate": emulate},
 	})
 }
 

@@ -72,6 +72,8 @@ func (c *call) handle() {
 	}
 	if len(r.Rows) > 0 && c.lostToAnother() {
 		r.Conflict = &r.Rows[0]
+	} else if (len(r.Rows) > 0 || r.Op == trace.Query) && c.turnedAway() {
+		r.Overloaded, r.Bottleneck = true, c.subject(r)
 	}
 	// A request that was given up on may still have been served.
 	if r.Code != trace.DeadlineExceeded && r.Code != codeOf(codes.Canceled) {
@@ -97,6 +99,25 @@ func (c *call) lostToAnother() bool {
 		return slices.ContainsFunc(c.request.Writes, func(w target.Write) bool { return w.Condition == target.IfUnchanged })
 	}
 	return false
+}
+
+// turnedAway reports whether the server failed the request as it does when a split falls behind.
+func (c *call) turnedAway() bool {
+	switch codes.Code(c.status.Code) {
+	case codes.Aborted:
+		return !c.lostToAnother()
+	case codes.DeadlineExceeded, codes.ResourceExhausted:
+		return c.ctx.Err() == nil // or the timeout was this client's own
+	}
+	return false
+}
+
+// subject stands in for the row at which a request was turned away, which a client is not told.
+func (c *call) subject(r *target.Response) keyspace.Row {
+	if len(r.Rows) > 0 {
+		return r.Rows[0]
+	}
+	return keyspace.Row{Space: c.client.layout.Group(c.request.Query.Collection)[0].Documents, Change: keyspace.Read}
 }
 
 func (c *call) committed(r *target.Response) {

@@ -57,6 +57,7 @@ type receiver interface {
 	receive(message []byte) error
 }
 
+// gRPC's limit on a response, 4 MiB, is well over that on a document, and each response has at most one.
 var raw = []grpc.CallOption{grpc.ForceCodecV2(codec{})}
 
 func (codec) Name() string { return "" } // which leaves the content type as the SDKs have it
