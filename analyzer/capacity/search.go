@@ -76,11 +76,7 @@ func (s *search) narrow() error {
 // confirm repeats the answer for longer if something may be building up, and searches on if it was:
 // tombstones or results where there are queries, and a queue just under the rate at which one broke a condition.
 func (s *search) confirm() error {
-	queries := false
-	for _, flow := range s.scenario.Flows {
-		scenario.EachStep(flow.Steps, func(step *scenario.Step) { queries = queries || step.Search != nil })
-	}
-	if queries {
+	if s.passed != nil && s.buildsUp() {
 		s.budget *= longerBy
 	}
 	if s.failed != nil && len(s.failed.broken) > 0 && s.flow == "" {
@@ -97,6 +93,22 @@ func (s *search) confirm() error {
 		return err
 	}
 	return s.narrow()
+}
+
+// buildsUp reports whether queries have much to step over, or have no limit on a collection that grows.
+func (s *search) buildsUp() bool {
+	const fewTombstones = 20
+	summary := &s.passed.run.Summary
+	queries, unbounded := int64(0), false
+	for _, c := range summary.Collections {
+		for _, count := range c.Queries {
+			queries += count
+		}
+	}
+	s.scenario.EachStep(func(step *scenario.Step) {
+		unbounded = unbounded || step.Search != nil && step.Search.Limit == nil && step.Collection.Created && step.Collection.ID.Traits().Unique
+	})
+	return queries > 0 && (unbounded && summary.Rows.DocumentWrites > 0 || summary.Rows.TombstonesSkipped > fewTombstones*queries)
 }
 
 // next returns the rate to try, or 0 if the answer is known.

@@ -118,6 +118,7 @@ func (r *reader) indexes(file string, node *input.Node) *index.Config {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(file), path)
 	}
+	r.scenario.IndexFile = path
 	config, err := index.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		r.Problem(node.Position, "there is no index file %s; the path is relative to the scenario", path)

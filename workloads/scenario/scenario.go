@@ -31,6 +31,8 @@ type Scenario struct {
 	// File and Text are what it was read from.
 	File string
 	Text []byte
+	// IndexFile is the path of the one that it names, if that was read.
+	IndexFile string
 
 	Name         string
 	Duration     time.Duration

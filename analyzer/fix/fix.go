@@ -1,0 +1,258 @@
+// Package fix applies the remedy for what limits a scenario, measures again, and repeats.
+package fix
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/firedrill/firedrill/analyzer"
+	"github.com/firedrill/firedrill/analyzer/capacity"
+	"github.com/firedrill/firedrill/analyzer/record"
+	"github.com/firedrill/firedrill/analyzer/rules"
+	"github.com/firedrill/firedrill/analyzer/words"
+	"github.com/firedrill/firedrill/workloads/scenario"
+)
+
+const (
+	maxRemedies = 20
+	// A remedy that leaves less than this share of the capacity has done harm, beyond what two searches differ by.
+	harmless = 0.85
+	// Shards are sized for the scenario's peak with this to spare, and for at least this many writes a second to their collection.
+	headroom, leastWrites = 1.25, 2000
+)
+
+// Options is how far to go.
+type Options struct {
+	capacity.Options
+	// Target, if set, is the total rate that shards are sized for.
+	Target float64
+}
+
+// Result is a fixed scenario, and the proof.
+type Result struct {
+	// Scenario is its text. It expects the index file of After beside it.
+	Scenario []byte
+	// Before and After are runs under the same traffic. The summary of After has the Capacity, with the remedies.
+	Before, After *record.Run
+}
+
+type fixer struct {
+	ctx     context.Context
+	options Options
+	design  *scenario.Scenario
+	found   *capacity.Result
+	// limitsFlows is the fingerprints of what limited any one flow at the start, and tried those that have had their turn.
+	limitsFlows []string
+	tried       map[string]int
+	remedies    []record.Remedy
+	notes       []string
+	sizedFor    float64
+}
+
+// Apply fixes a copy of s.
+func Apply(ctx context.Context, s *scenario.Scenario, options Options) (*Result, error) {
+	f := &fixer{ctx: ctx, options: options, tried: map[string]int{}}
+	var err error
+	if f.design, err = newDraft(s).scenario(s.AssumeIndexes); err != nil {
+		return nil, err
+	}
+	if f.found, err = capacity.Total(ctx, f.design, options.Options); err != nil {
+		return nil, err
+	}
+	original := f.design
+	if err := f.liftLimits(); err != nil {
+		return nil, err
+	}
+	after, err := f.rampUp()
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Scenario: f.design.Text, Before: after, After: after}
+	if len(f.remedies) > 0 {
+		if result.Before, err = f.run(original); err != nil {
+			return nil, err
+		}
+	}
+	f.report(&after.Summary)
+	return result, nil
+}
+
+// liftLimits ends with each flow's own ceiling known. One that is low may hide behind a limit that has no remedy.
+func (f *fixer) liftLimits() error {
+	for {
+		for applied := true; applied && len(f.remedies) < maxRemedies; {
+			var err error
+			if applied, err = f.applyOne(); err != nil {
+				return err
+			}
+		}
+		if f.capacity().Flows != nil {
+			return nil
+		}
+		if err := f.found.AddFlows(f.ctx, f.design, f.options.Options); err != nil {
+			return err
+		}
+		for _, ceiling := range slices.Collect(maps.Values(f.capacity().Flows)) {
+			if ceiling.Limited {
+				f.limitsFlows = append(f.limitsFlows, ceiling.Limit.Fingerprint)
+			}
+		}
+	}
+}
+
+func (f *fixer) capacity() *record.Capacity { return f.found.Run.Summary.Capacity }
+
+// applyOne tries the limit, and then whatever else is worth a change, until one remedy has been kept.
+func (f *fixer) applyOne() (bool, error) {
+	var faults []fault
+	if limit := f.capacity().Limit; limit != nil {
+		faults = append(faults, fault{Finding: *limit, seen: f.found.Beyond})
+	}
+	for _, finding := range f.found.Run.Summary.Findings {
+		if finding.Severity != rules.Note || finding.Rule == "offset-pagination" || slices.Contains(f.limitsFlows, finding.Fingerprint) {
+			faults = append(faults, fault{Finding: finding, seen: f.found.Run})
+		}
+	}
+	for _, fault := range faults {
+		// A field may need an exemption, and then shards.
+		const turns = 2
+		if remedy := remedies[fault.Rule]; remedy != nil && f.tried[fault.Fingerprint] < turns {
+			fault.target = f.targetFor(fault.Collection)
+			if kept, err := f.try(fault, remedy); kept || err != nil {
+				f.tried[fault.Fingerprint]++
+				return kept, err
+			}
+			f.tried[fault.Fingerprint] = turns
+		}
+	}
+	return false, nil
+}
+
+// targetFor is the total rate that the remedies in a collection are sized for.
+func (f *fixer) targetFor(collection string) float64 {
+	writes := 0.0
+	for _, flow := range f.design.Flows {
+		writes += flow.Schedule.Peak() * operations(flow.Steps, func(s *scenario.Step) bool { return s.Verb.Writes() && s.Collection.LastID() == collection })
+	}
+	target := 0.0
+	if writes > 0 {
+		target = leastWrites * f.design.Peak() / writes
+	}
+	if !f.design.RatesGuessed() {
+		target = max(target, headroom*f.design.Peak())
+	}
+	return cmp.Or(f.options.Target, min(target, f.options.MaxRate))
+}
+
+// operations is how many rounds of the steps that match are done in one start, on average.
+func operations(steps []*scenario.Step, match func(*scenario.Step) bool) float64 {
+	total := 0.0
+	for _, step := range steps {
+		each := operations(step.Steps, match)
+		if step.Collection != nil && match(step) {
+			each++
+		}
+		total += float64(step.Repeat) * step.Chance * each
+	}
+	return total
+}
+
+// try keeps a remedy if it changes something, and does no harm.
+func (f *fixer) try(fault fault, remedy func(*draft, fault)) (kept bool, err error) {
+	d := newDraft(f.design)
+	if remedy(d, fault); d.title == "" {
+		return false, nil
+	}
+	changed, err := d.scenario(true)
+	if err != nil {
+		f.notes = append(f.notes, fmt.Sprintf("%s: this was left undone, because it does not fit the scenario (%v).", d.title, firstMessage(err)))
+		return false, nil //nolint:nilerr // the other remedies still stand
+	}
+	if d.changesNothing(changed) {
+		return false, nil
+	}
+	found := f.found
+	if fault.Rule != rampRule { // a warm database does not care how it became so
+		if found, err = capacity.Total(f.ctx, changed, f.options.Options); err != nil {
+			return false, err
+		}
+	}
+	before, after := standing(f.capacity()), standing(found.Run.Summary.Capacity)
+	if after.Rate < harmless*before.Rate && after.Limited {
+		f.notes = append(f.notes, fmt.Sprintf("%s: this was tried and taken back, because capacity fell from %s to %s a second.",
+			d.title, words.Number(before.Rate), words.Number(after.Rate)))
+		return false, nil
+	}
+	added, removed := difference(f.design.Indexes, changed.Indexes)
+	f.remedies = append(f.remedies, record.Remedy{
+		Title: d.title, For: analyzer.Soften(fault.Finding, f.design.Guesses), Application: d.application,
+		Added: added, Removed: removed, Before: before, After: after,
+	})
+	f.design, f.found, f.sizedFor = changed, found, max(f.sizedFor, fault.target)
+	return true, nil
+}
+
+func standing(c *record.Capacity) record.Standing {
+	return record.Standing{Rate: c.Rate, Limited: c.Limited, MonthUSD: c.PeakMonthUSD}
+}
+
+// rampUp runs the design as it is written, which alone can show a rate that rises too fast, and remedies that.
+func (f *fixer) rampUp() (*record.Run, error) {
+	for {
+		run, err := f.run(f.design)
+		if err != nil {
+			return nil, err
+		}
+		at := slices.IndexFunc(run.Summary.Findings, func(finding rules.Finding) bool {
+			return finding.Rule == rampRule && f.tried[finding.Fingerprint] == 0
+		})
+		if at < 0 {
+			return run, nil
+		}
+		f.tried[run.Summary.Findings[at].Fingerprint]++
+		if kept, err := f.try(fault{Finding: run.Summary.Findings[at], seen: run}, ramp); !kept {
+			return run, err
+		}
+	}
+}
+
+// run simulates a design as it is written. Guessed rates show nothing, so those give way to a rate that the fixed design carries.
+func (f *fixer) run(design *scenario.Scenario) (*record.Run, error) {
+	if rate := f.shownRate(); rate > 0 {
+		design = design.AtRate(time.Minute, rate)
+		design.Warm, design.MeasureAfter = true, 0
+	}
+	if f.options.Progress != nil {
+		f.options.Progress("", design.Peak())
+	}
+	run, err := analyzer.Simulate(f.ctx, design, analyzer.Options{Memory: f.options.Memory})
+	if err == nil && run.Summary.Interrupted {
+		err = f.ctx.Err()
+	}
+	return run, err
+}
+
+func (f *fixer) shownRate() float64 {
+	if !f.design.RatesGuessed() {
+		return 0
+	}
+	return min(0.9*f.capacity().Rate, f.sizedFor)
+}
+
+func (f *fixer) report(summary *record.Summary) {
+	summary.Capacity = f.capacity()
+	summary.Capacity.Remedies = f.remedies
+	if len(f.remedies) == 0 && len(f.notes) == 0 {
+		f.notes = append(f.notes, "Nothing was changed: no finding has a remedy that firedrill can apply.")
+	}
+	if rate := f.shownRate(); rate > 0 {
+		f.notes = append(f.notes, fmt.Sprintf("The runs before and after are both at %s starts a second. The bills of the steps are for the scenario's own %s a second.",
+			words.Number(rate), words.Number(f.design.Peak())))
+	}
+	summary.Notes = append(summary.Notes, f.notes...)
+	summary.Gates = capacity.Judge(summary, f.design.Gates, f.design)
+}
