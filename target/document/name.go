@@ -48,9 +48,6 @@ func AppendClosed(dst []byte, n Name) []byte {
 	return append(dst, terminator)
 }
 
-// Depth is the number of segments.
-func (n Name) Depth() int { return bytes.Count(n, []byte{terminator}) }
-
 // ID returns the last segment. It may share n's memory.
 func (n Name) ID() []byte {
 	_, last := n.Split()

@@ -12,8 +12,21 @@ func (v Value) Valid() bool { return len(v) > 0 && validWidth(v, 0) == len(v) }
 func (f Fields) Valid() bool { return f.valid(0) }
 
 // Valid reports whether bytes from outside are a name of whole segments, none empty.
-func (n Name) Valid() bool {
-	return len(n) == 0 || n[0] != terminator && n[len(n)-1] == terminator && !bytes.Contains(n, []byte{terminator, terminator})
+func (n Name) Valid() bool { return n.depth() >= 0 }
+
+// IsDocumentOrRoot reports whether bytes from outside are a valid name, and not a collection's.
+func (n Name) IsDocumentOrRoot() bool { return n.depth()%2 == 0 }
+
+// depth is the number of segments, or -1 if the name is not valid.
+func (n Name) depth() (segments int) {
+	for ; len(n) > 0; segments++ {
+		end := bytes.IndexByte(n, terminator)
+		if end <= 0 {
+			return -1
+		}
+		n = n[end+1:]
+	}
+	return segments
 }
 
 func (f Fields) valid(depth int) bool {

@@ -24,8 +24,8 @@ func number[T ~int | ~int64 | ~uint8 | ~uint64](c *codec, n *T) {
 		c.data = binary.AppendVarint(c.data, int64(*n))
 		return
 	}
-	if len(c.data) > 0 && c.data[0] == 0 { // most are
-		*n, c.data = 0, c.data[1:]
+	if len(c.data) > 0 && c.data[0]&0x81 == 0 { // one byte, and not negative, as most are
+		*n, c.data = T(c.data[0]>>1), c.data[1:]
 		return
 	}
 	value, size := binary.Varint(c.data)
@@ -172,8 +172,8 @@ func (c *codec) delivery(d *trace.Delivery) {
 
 // name is for that of a document, or of nothing.
 func (c *codec) name(n *document.Name) {
-	checked(c, n)
-	c.bad = c.bad || c.reading && n.Depth()%2 != 0
+	text(c, n)
+	c.bad = c.bad || c.reading && !n.IsDocumentOrRoot()
 }
 
 func (c *codec) document(n *document.Name) {
