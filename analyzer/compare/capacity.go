@@ -47,6 +47,9 @@ func (j *judge) ceiling(subject string, before, after record.Ceiling, tolerance 
 	switch keep := 1 - tolerance; {
 	case after.Limited && after.Rate < keep*before.Rate:
 		figure.Change, figure.Limit = Regressed, after.Limit
+		if after.Limit != nil && after.Limit.Guess {
+			figure.Change = Unjudged
+		}
 	case before.Limited && before.Rate < keep*after.Rate:
 		figure.Change = Improved
 	}

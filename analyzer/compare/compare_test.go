@@ -139,10 +139,13 @@ func TestCapacity(t *testing.T) {
 			Ceiling: ceiling(total), MaxRate: 20_000, TestMix: testMix, Flows: map[string]record.Ceiling{"buy": ceiling(own)},
 		}}}
 	}
+	guessed := search(500, 500, false)
+	guessed.Summary.Capacity.Limit = &rules.Finding{Guess: true}
 	for name, c := range map[string]struct {
 		base, next *record.Run
 		worse      int
 	}{
+		"limited by a guess":  {search(1000, 1000, false), guessed, 0},
 		"a little lower":      {search(1000, 1000, false), search(920, 920, false), 0},
 		"lower":               {search(1000, 1000, false), search(850, 850, false), 1},
 		"newly limited":       {search(20_000, 20_000, false), search(500, 500, false), 1},
