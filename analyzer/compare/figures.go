@@ -224,10 +224,10 @@ func unitPrice(s *record.Summary, flow string) float64 {
 	return s.Billing.Flows[flow].Month.USD * float64(billedOver) / (perSecond * billing.MonthLength.Seconds()) * 1e6
 }
 
-// billChange allows for chance only between seeds. With one seed, both runs drew the same documents and steps.
+// billChange allows for chance unless both runs drew the same documents and steps, as they do with one seed and one load.
 func (j *judge) billChange(before, after float64, starts int64) Change {
 	tolerance := j.tolerances.Bill
-	if j.base.Summary.Seed != j.next.Summary.Seed {
+	if j.base.Summary.Seed != j.next.Summary.Seed || j.next.Summary.Capacity != nil {
 		tolerance = max(tolerance, sureness*math.Sqrt(2/float64(max(starts, 1))))
 	}
 	return rise(exactly(before), exactly(after), tolerance, billFloor)

@@ -66,8 +66,8 @@ func inBackground(t *testing.T, cmd *exec.Cmd) <-chan error {
 	}()
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill() // it may have ended
-		if <-ended; t.Failed() {
-			t.Logf("%s:\n%s", cmd, output.Bytes()[max(output.Len()-3000, 0):])
+		if err := <-ended; t.Failed() {
+			t.Logf("%s: %v\n%s", cmd, err, output.Bytes()[max(output.Len()-3000, 0):])
 		}
 	})
 	return ended

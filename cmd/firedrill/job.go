@@ -67,7 +67,7 @@ shards will not ask again: starting the job is the yes.`,
 	flags.StringVar(&f.job.ServiceAccount, "service-account", "", "the `account` that the shards run as (default: the platform's)")
 	flags.StringVar(&f.job.CPU, "cpu", "2", "each shard's `cores`")
 	flags.StringVar(&f.job.Memory, "memory", "2Gi", "each shard's `memory`")
-	flags.DurationVar(&f.job.Deadline, "deadline", 0, "the `time` after which the platform stops the job (default: the run's, and an hour to prepare)")
+	flags.DurationVar(&f.job.Deadline, "deadline", 0, "the `time` at which the job is stopped (default: the run's, and an hour more)")
 	return cmd
 }
 
@@ -127,7 +127,7 @@ func (f *jobFlags) check(cmd *cobra.Command) error {
 		return fmt.Errorf("--image takes an image's name, such as registry.example.com/firedrill:v1, not %q", j.Image)
 	case !resourceName.MatchString(j.Volume) || j.ServiceAccount != "" && !resourceName.MatchString(j.ServiceAccount):
 		return errors.New("--volume and --service-account take bare names in lower case, such as load-results")
-	case f.platform == cloudRun && !(given("image") && given("volume")):
+	case f.platform == cloudRun && (!given("image") || !given("volume")):
 		return errors.New("a Cloud Run job needs an --image in a registry, and a bucket as its --volume")
 	case f.platform == cloudRun && given("metrics-addr"):
 		return errors.New("nothing can connect to a Cloud Run task, so --metrics-addr is for Kubernetes")

@@ -76,7 +76,8 @@ func newDatabase(prices scenario.Prices) *database {
 			Name: "billed_operations_total", Help: "Operations that Firestore would bill.", ConstLabels: prometheus.Labels{"kind": kind},
 		}, func() float64 { return float64(count.Load()) })
 	}
-	d.factory.NewCounterFunc(prometheus.CounterOpts{Name: "billed_dollars_total", Help: "The price of those operations, in US dollars."}, func() float64 {
+	dollars := prometheus.CounterOpts{Name: "billed_dollars_total", Help: "The price of the billed operations, in US dollars."}
+	d.factory.NewCounterFunc(dollars, func() float64 {
 		return billing.Price(prices, d.reads.Load(), d.writes.Load(), d.deletes.Load())
 	})
 	return d

@@ -43,7 +43,9 @@ func ForRun(s *scenario.Scenario, shards int) *Run {
 	}
 	starts := d.counters("starts_total", "Starts of flows that have ended, or were dropped unsent.", "flow", "outcome")
 	durations := d.histograms("start_duration_seconds", "Time from when a start was due to the end of its last step.", "flow")
-	asked := d.factory.NewGaugeVec(prometheus.GaugeOpts{Name: "scheduled_rate", Help: "Starts a second that the scenario asks of this process now."}, []string{"flow"})
+	asked := d.factory.NewGaugeVec(prometheus.GaugeOpts{
+		Name: "scheduled_rate", Help: "Starts a second that the scenario asks of this process now.",
+	}, []string{"flow"})
 	for i, f := range s.Flows {
 		name := boundedLabel(i, f.Name)
 		r.flows = append(r.flows, flowSeries{

@@ -100,7 +100,9 @@ func FigureValues(f compare.Figure) (before, after, change string) {
 
 var (
 	changeOrder = []compare.Change{compare.Regressed, compare.Improved, compare.Unjudged, compare.Steady}
-	changeWords = map[compare.Change]string{compare.Regressed: "WORSE", compare.Improved: "better", compare.Unjudged: "not judged", compare.Steady: "steady"}
+	changeWords = map[compare.Change]string{
+		compare.Regressed: "WORSE", compare.Improved: "better", compare.Unjudged: "not judged", compare.Steady: "steady",
+	}
 )
 
 // ComparisonTables returns the findings that changed and the figures, with up to most rows in each. What moved comes first.

@@ -53,7 +53,8 @@ func latencyCells(l record.Latency) []string {
 func flowTable(s *record.Summary, most int) Table {
 	table := Table{{"flow", unit(s) + "s", "failed", "p50", "p90", "p99", "max", "reads", "writes", "deletes", "a month"}}
 	add := func(name string, stats record.Stats, bill billing.Charges) {
-		table = append(table, slices.Concat([]string{name, words.Count(stats.Scheduled), words.Count(stats.Failed + stats.Dropped)}, latencyCells(stats.Latency),
+		table = append(table, slices.Concat(
+			[]string{name, words.Count(stats.Scheduled), words.Count(stats.Failed + stats.Dropped)}, latencyCells(stats.Latency),
 			[]string{words.Count(bill.Reads), words.Count(bill.Writes), words.Count(bill.Deletes), words.Dollars(bill.Month.USD)}))
 	}
 	names := slices.Sorted(maps.Keys(s.Flows))

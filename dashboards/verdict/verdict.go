@@ -42,7 +42,8 @@ func Of(s *record.Summary) Verdict {
 		v.Level, v.Word, v.Sentence = Bad, "Invalid", "The figures do not measure the database. "+v.Sentence
 	}
 	if s.DrainedUntil > 0 && s.Capacity == nil {
-		v.Sentence += fmt.Sprintf(" Its work went on until %s, which the charts do not show; lengthen the run to see it.", words.Time(s.DrainedUntil.Duration()))
+		v.Sentence += fmt.Sprintf(" Its work went on until %s, which the charts do not show; lengthen the run to see it.",
+			words.Time(s.DrainedUntil.Duration()))
 	}
 	if s.Interrupted {
 		v.Word, v.Sentence = "Interrupted", fmt.Sprintf("The run was stopped at %s. Until then: %s", words.Time(s.Duration.Duration()), v.Sentence)
@@ -138,7 +139,8 @@ func failures(s *record.Summary) string {
 	if recovered {
 		until = words.Time(s.Timeline[last].End.Duration())
 	}
-	return fmt.Sprintf("%s, from %s (at %s a second) until %s.", sentence, words.Time(s.Timeline[first].Start.Duration()), words.Number(rateAt(s, first)), until)
+	return fmt.Sprintf("%s, from %s (at %s a second) until %s.",
+		sentence, words.Time(s.Timeline[first].Start.Duration()), words.Number(rateAt(s, first)), until)
 }
 
 // rateAt is the starts a second in a bucket. Where it has too few to tell, it is the run's average.
