@@ -1,7 +1,5 @@
 package keyviz
 
-import "slices"
-
 // Figure is one of the figures of a spot, and the way in which those in a cell combine.
 type Figure uint8
 
@@ -21,10 +19,18 @@ type Plane []uint32
 func (m *Matrix) Plane(figure Figure, of ...Kind) Plane {
 	var plane Plane
 	var gauges []gauge
+	var wanted [kinds]bool
+	for _, kind := range of {
+		wanted[kind] = true
+	}
 	for _, member := range m.members {
-		for _, spot := range member.Spots {
+		for i := range member.Spots {
+			spot := &member.Spots[i]
+			if !wanted[spot.Kind] {
+				continue
+			}
 			value := [...]uint32{Count: spot.Count, Mean: spot.Mean, Worst: spot.Worst, Highest: spot.Mean}[figure]
-			if value == 0 || !slices.Contains(of, spot.Kind) {
+			if value == 0 {
 				continue
 			}
 			if plane == nil {

@@ -28,6 +28,7 @@ type Recorder struct {
 	strands [sampledKinds][]*strand // by space ID
 	all     []*strand
 	splits  splitHistory
+	scratch []mark
 }
 
 // NewRecorder returns a recorder for a run of the given length. If that is 0 the
@@ -133,7 +134,7 @@ func (r *Recorder) strand(kind Kind, space *keyspace.Space) *strand {
 		r.strands[kind] = append(r.strands[kind], nil)
 	}
 	if r.strands[kind][space.ID] == nil {
-		added := newStrand(kind, space)
+		added := newStrand(kind, space, len(r.all))
 		r.strands[kind][space.ID], r.all = added, append(r.all, added)
 	}
 	return r.strands[kind][space.ID]
@@ -144,13 +145,12 @@ func (r *Recorder) advance(now time.Duration) {
 	if r.length > 0 && r.columnEnd >= r.length {
 		return
 	}
-	var scratch []mark
 	size := 0
 	for i, keys := range r.shareKeys() {
 		s := r.all[i]
 		if keys > 0 {
-			scratch = s.appendOpen(scratch[:0], keys, r.column)
-			s.keep(scratch)
+			r.scratch = s.appendOpen(r.scratch[:0], keys, r.column)
+			s.keep(r.scratch)
 			s.reopen(keys)
 		}
 		size += s.size()

@@ -54,11 +54,13 @@ type sweep struct {
 	from, to []byte
 }
 
-func newStrand(kind Kind, space *keyspace.Space) *strand {
+// newStrand begins the strand that comes after some others. Its traffic is not known yet, so the
+// more there are to share with, the smaller its first sample is.
+func newStrand(kind Kind, space *keyspace.Space, others int) *strand {
 	// No metric shows the latency of an index entry.
 	s := &strand{kind: kind, space: space, timed: space.Index == nil || kind == LockWaits}
 	s.Seed(uint64(space.ID)*uint64(kinds) + uint64(kind))
-	s.reopen(fewestKeys)
+	s.reopen(mostKeys / (1 + others))
 	return s
 }
 
@@ -91,17 +93,16 @@ func (s *strand) scan(span *keyspace.Span, column int) {
 	last.add(1, tombstones, tombstones)
 }
 
-// appendOpen appends the open column as about the given number of marks, whose counts add up to exactly its rows.
+// appendOpen appends the open column as about the given number of marks, in key order, whose counts add up to exactly its rows.
 func (s *strand) appendOpen(marks []mark, keys, column int) []mark {
 	items, rows := s.Items(), s.Seen()
 	if rows == 0 {
 		return marks
 	}
 	base := point{column: uint16(column), kind: s.kind}
-	if s.timed && s.worst > 0 && rows > int64(min(len(items), keys)) {
-		worst := mark{base, s.worstKey}
-		worst.count, worst.mean, worst.worst = 1, saturate(s.worst), saturate(s.worst)
-		marks, rows = append(marks, worst), rows-1
+	first, keepWorst := len(marks), s.timed && s.worst > 0 && rows > int64(min(len(items), keys))
+	if keepWorst {
+		rows--
 	}
 	sample.Sort(items)
 	keys = int(min(int64(keys), int64(len(items)), rows))
@@ -117,8 +118,16 @@ func (s *strand) appendOpen(marks []mark, keys, column int) []mark {
 		m.count = saturate(portion(rows, i, keys))
 		marks = append(marks, m)
 	}
+	if keepWorst {
+		worst := mark{base, s.worstKey}
+		worst.count, worst.mean, worst.worst = 1, saturate(s.worst), saturate(s.worst)
+		at, _ := slices.BinarySearchFunc(marks[first:], worst, byKey)
+		marks = slices.Insert(marks, first+at, worst)
+	}
 	return marks
 }
+
+func byKey(a, b mark) int { return bytes.Compare(a.key, b.key) }
 
 func phaseOf(column int) float64 {
 	_, phase := math.Modf(float64(column+1) * math.Phi)
@@ -159,6 +168,10 @@ func portion(total int64, i, parts int) int64 {
 }
 
 func (s *strand) keep(marks []mark) {
+	// Doubling copies far less than append's own growth of a large slice does.
+	if len(s.points)+len(marks) > cap(s.points) {
+		s.points, s.keys = slices.Grow(s.points, len(s.points)+len(marks)), slices.Grow(s.keys, len(s.keys)+len(marks)*len(marks[0].key))
+	}
 	for _, m := range marks {
 		m.keySize = uint32(len(m.key))
 		s.points, s.keys = append(s.points, m.point), append(s.keys, m.key...)
@@ -171,50 +184,4 @@ func (s *strand) appendKept(marks []mark) []mark {
 		marks, keys = append(marks, mark{p, keys[:p.keySize]}), keys[p.keySize:]
 	}
 	return marks
-}
-
-// widen joins columns in pairs. Each pair keeps as many points as the larger had.
-func (s *strand) widen() {
-	marks := s.appendKept(nil)
-	s.points, s.keys = make([]point, 0, len(s.points)), make([]byte, 0, len(s.keys))
-	for len(marks) > 0 {
-		column, end := marks[0].column/2, 0
-		var sizes [2]int
-		for ; end < len(marks) && marks[end].column/2 == column; end++ {
-			sizes[marks[end].column%2]++
-		}
-		s.keep(thin(marks[:end], max(sizes[0], sizes[1]), column))
-		marks = marks[end:]
-	}
-	for i := range s.sweeps {
-		s.sweeps[i].column /= 2
-	}
-}
-
-// thin joins neighbouring marks into at most the given number, in place.
-func thin(marks []mark, keys int, column uint16) []mark {
-	slices.SortStableFunc(marks, func(a, b mark) int { return bytes.Compare(a.key, b.key) })
-	total := 0.0
-	for _, m := range marks {
-		total += float64(m.count)
-	}
-	kept, before := marks[:0], 0.0
-	slotOf := func(m mark) int { return int((before + float64(m.count)/2) * float64(keys) / total) }
-	for from, to := 0, 0; from < len(marks); from = to {
-		var g gauge
-		for slot := slotOf(marks[from]); to < len(marks) && slotOf(marks[to]) == slot; to++ {
-			g.add(marks[to].count, marks[to].mean, marks[to].worst)
-			before += float64(marks[to].count)
-		}
-		// The key is drawn by weight, so that no part of the space gains on average.
-		at := from
-		for left := phaseOf(int(column)+from) * float64(g.count); at < to-1 && left >= float64(marks[at].count); at++ {
-			left -= float64(marks[at].count)
-		}
-		joined := marks[at]
-		joined.column = column
-		joined.count, joined.mean, joined.worst = g.read()
-		kept = append(kept, joined)
-	}
-	return kept
 }

@@ -66,11 +66,16 @@ func y(fraction float32) int {
 func (s *Sheet) drawCells(c *canvas, metric Metric, scale Scale) {
 	m := s.Maps[metric.Table]
 	plane, pooled := m.Planes[metric.ID], make([]float64, plot.Dy()*s.Columns)
-	for row, r := range m.Rows {
-		top := min(y(r.Top), plot.Max.Y-1)
-		for line := top - plot.Min.Y; line < max(y(r.Bottom), top+1)-plot.Min.Y; line++ {
-			for column := range s.Columns {
-				pooled[line*s.Columns+column] = max(pooled[line*s.Columns+column], s.value(metric, plane, row, column))
+	for _, band := range m.Bands {
+		least := 1
+		if band.Focused {
+			least = 4 // a finding's diagonal is drawn bold
+		}
+		for row := band.First; row < band.End; row++ {
+			top := min(y(m.Rows[row].Top), plot.Max.Y-1)
+			bottom := min(max(y(m.Rows[row].Bottom), top+least), plot.Max.Y)
+			for cell := (top - plot.Min.Y) * s.Columns; cell < (bottom-plot.Min.Y)*s.Columns; cell++ {
+				pooled[cell] = max(pooled[cell], s.value(metric, plane, row, cell%s.Columns))
 			}
 		}
 	}

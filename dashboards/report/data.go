@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
-	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/firedrill/firedrill/dashboards/heatmap"
+	"github.com/firedrill/firedrill/keyviz"
 )
 
 // data is what the page's script is given.
@@ -48,7 +49,7 @@ func newData(sides []*side, sheets []*heatmap.Sheet) data {
 	return d
 }
 
-// pack returns a map, compressed: a line of JSON, and then its planes as varints. script/data.js reads it.
+// pack returns a map, compressed: a line of JSON, and then its planes. script/data.js reads it.
 func pack(m *heatmap.Map) []byte {
 	header := struct {
 		*heatmap.Map
@@ -56,16 +57,11 @@ func pack(m *heatmap.Map) []byte {
 	}{m, map[string]int{}}
 	var planes []byte
 	for _, metric := range slices.Concat(heatmap.Metrics, heatmap.Overlays) {
-		plane := m.Planes[metric.ID]
-		if plane != nil {
+		if plane := m.Planes[metric.ID]; plane != nil {
 			header.Offsets[metric.ID] = len(planes)
-		}
-		for _, value := range plane {
-			if metric.Unit == heatmap.Latency && value > 0 {
-				// Steps of 6% from 0.1 ms. Exact latencies would be noise that does not compress.
-				value = 1 + uint32(max(math.Round(16*math.Log(float64(value)/100)), 0))
+			if metric.ID != "ops" { // the script adds that up from its parts
+				planes = appendPlane(planes, plane, len(plane)/len(m.Rows), metric.Unit)
 			}
-			planes = binary.AppendUvarint(planes, uint64(value))
 		}
 	}
 	var packed bytes.Buffer
@@ -75,4 +71,38 @@ func pack(m *heatmap.Map) []byte {
 	_, _ = packer.Write(planes)
 	_ = packer.Close()
 	return packed.Bytes()
+}
+
+// appendPlane appends each column as its distinct values, and then each cell's place among
+// them. A column's cells are multiples of one sampled key's share, so there are few.
+func appendPlane(out []byte, plane keyviz.Plane, columns int, unit heatmap.Unit) []byte {
+	// A value keeps this many leading bits: within 1%, or 6% for a latency. The rest is the noise of sampling.
+	digits := 7
+	if unit == heatmap.Latency {
+		digits = 4
+	}
+	// A code is a value as a float: the bits dropped, then those kept.
+	const kept = 8
+	places := make([]uint16, 32<<kept)
+	var cells, codes []uint16
+	for column := range columns {
+		cells, codes = cells[:0], codes[:0]
+		clear(places)
+		for cell := column; cell < len(plane); cell += columns {
+			dropped := max(bits.Len32(plane[cell])-digits, 0)
+			code := uint16(dropped<<kept) | uint16((uint64(plane[cell])+1<<dropped>>1)>>dropped)
+			if cells = append(cells, code); places[code] == 0 {
+				places[code], codes = 1, append(codes, code)
+			}
+		}
+		slices.Sort(codes)
+		out = binary.AppendUvarint(out, uint64(len(codes)))
+		for place, code := range codes {
+			places[code], out = uint16(place), binary.AppendUvarint(out, uint64(code%(1<<kept))<<(code>>kept))
+		}
+		for _, code := range cells {
+			out = binary.AppendUvarint(out, uint64(places[code]))
+		}
+	}
+	return out
 }

@@ -79,20 +79,9 @@ function showFinding(page, run, number) {
   page.panels[run].canvas.scrollIntoView({ block: "nearest" });
 }
 
-function pinBrightest({ frame, index, map, run, page: { view } }) {
-  const plane = map.plane(view.metric) ?? [];
-  const [[firstRow, endRow], [firstColumn, endColumn]] = [map.rowsIn(frame.keys), map.columnsIn(frame.time)];
-  const middle = (from, to, [low, high]) => (Math.max(from, low) + Math.min(to, high)) / 2;
-  let [highest, pin] = [0, null];
-  for (let row = firstRow; row < endRow; row++) {
-    for (let column = firstColumn; column < endColumn; column++) {
-      if (!(plane[row * run.columns + column] > highest)) continue;
-      highest = plane[row * run.columns + column];
-      const time = middle(column * run.column, Math.min((column + 1) * run.column, run.duration), frame.time);
-      pin = [index, time, middle(map.rows[row].top, map.rows[row].bottom, frame.keys)];
-    }
-  }
-  view.set({ pin });
+function pinBrightest({ frame, index, map, page: { view } }) {
+  const at = map.brightest(map.plane(view.metric), frame.time, frame.keys);
+  view.set({ pin: at ? [index, ...at] : null });
 }
 
 async function copy(button, text) {

@@ -16,8 +16,9 @@ class Frame {
 }
 
 // pool returns a grid of values for what a frame shows. Where cells share a
-// place the highest has it, so that no hot row is lost by zooming out.
-function pool(map, plane, frame, width, height) {
+// place the highest has it, so that no hot row is lost by zooming out. The rows
+// of a band with a finding are at least bold lines thick.
+function pool(map, plane, frame, width, height, bold = 1) {
   const { run } = map;
   const grid = new Frame({ left: 0, top: 0, width, height }, frame.time, frame.keys);
   const span = (from, to, size) => {
@@ -29,16 +30,20 @@ function pool(map, plane, frame, width, height) {
   for (let column = firstColumn; column < endColumn; column++) {
     [starts[column], ends[column]] = span(grid.x(column * run.column), grid.x(Math.min((column + 1) * run.column, run.duration)), width);
   }
-  const values = new Float32Array(width * height);
+  const [values, line] = [new Float32Array(width * height), new Float32Array(width)];
+  const focused = map.bands.filter((band) => band.focused);
   const [firstRow, endRow] = map.rowsIn(frame.keys);
   for (let row = firstRow; row < endRow; row++) {
     const [top, bottom] = span(grid.y(map.rows[row].top), grid.y(map.rows[row].bottom), height);
-    const line = values.subarray(top * width, (top + 1) * width);
+    const least = focused.some((band) => band.first <= row && row < band.end) ? bold : 1;
+    line.fill(0);
     for (let column = firstColumn; column < endColumn; column++) {
       const value = plane[row * run.columns + column];
       for (let x = starts[column]; value > 0 && x < ends[column]; x++) if (value > line[x]) line[x] = value;
     }
-    for (let y = top + 1; y < bottom; y++) values.set(line, y * width);
+    for (let at = top * width; at < clamp(bottom, top + least, height) * width; at += width) {
+      for (let x = 0; x < width; x++) if (line[x] > values[at + x]) values[at + x] = line[x];
+    }
   }
   return values;
 }
@@ -47,7 +52,7 @@ function pool(map, plane, frame, width, height) {
 function cellImage(map, plane, frame, width, height, colours) {
   const image = new ImageData(width, height);
   const pixels = new Uint32Array(image.data.buffer).fill(colours.pixel(0));
-  const values = plane ? pool(map, plane, frame, width, height) : [];
+  const values = plane ? pool(map, plane, frame, width, height, Math.max(Math.round(height / 170), 1)) : [];
   let [last, pixel] = [0, 0];
   for (let i = 0; i < values.length; i++) {
     if (values[i] === 0) continue;

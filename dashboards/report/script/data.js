@@ -31,20 +31,30 @@ class KeyMap {
   // plane returns a metric's value for each cell, row after row, or undefined.
   plane(metric) {
     if (!(metric.id in this.offsets)) return undefined;
-    return (this.planes[metric.id] ??= this.decode(metric));
+    return (this.planes[metric.id] ??= metric.id === "ops" ? this.sum(["writes", "lookups", "queries"]) : this.decode(metric));
+  }
+
+  sum(rates) {
+    const total = new Float32Array(this.rows.length * this.run.columns);
+    for (const part of rates.map((id) => this.plane({ id, unit: "rate" }) ?? [])) {
+      for (let cell = 0; cell < part.length; cell++) total[cell] += part[cell];
+    }
+    return total;
   }
 
   decode(metric) {
     const { bytes, run } = this;
     const plane = new Float32Array(this.rows.length * run.columns);
-    const perSecond = Float32Array.from({ length: run.columns }, (_, column) => 1 / Math.min(run.column, run.duration - column * run.column));
-    const micros = Float32Array.from({ length: 512 }, (_, code) => 100 * Math.exp((code - 1) / 16));
-    const [isRate, isLatency] = [metric.unit === "rate", metric.unit === "latency"];
     let at = this.offsets[metric.id];
-    for (let cell = 0; cell < plane.length; cell++) {
+    const next = () => {
       let value = bytes[at] & 127;
       for (let weight = 128; bytes[at++] > 127; weight *= 128) value += (bytes[at] & 127) * weight;
-      if (value > 0) plane[cell] = isRate ? value * perSecond[cell % run.columns] : isLatency ? micros[value] : value;
+      return value;
+    };
+    for (let column = 0; column < run.columns; column++) {
+      const seconds = metric.unit === "rate" ? Math.min(run.column, run.duration - column * run.column) : 1;
+      const values = Float32Array.from({ length: next() }, () => next() / seconds);
+      for (let cell = column; cell < plane.length; cell += run.columns) plane[cell] = values[next()];
     }
     return plane;
   }
@@ -59,6 +69,22 @@ class KeyMap {
   columnsIn([from, to]) {
     const { column, columns } = this.run;
     return [Math.min(Math.floor(from / column), columns), Math.min(Math.ceil(to / column), columns)];
+  }
+
+  // brightest returns the time and height of a plane's highest cell within some, or undefined if all are empty.
+  brightest(plane, time, keys) {
+    const { column: seconds, columns, duration } = this.run;
+    const [[firstRow, endRow], [firstColumn, endColumn]] = [this.rowsIn(keys), this.columnsIn(time)];
+    const middle = (from, to, [low, high]) => (Math.max(from, low) + Math.min(to, high)) / 2;
+    let [highest, at] = [0, undefined];
+    for (let row = firstRow; plane && row < endRow; row++) {
+      for (let column = firstColumn; column < endColumn; column++) {
+        if (plane[row * columns + column] <= highest) continue;
+        highest = plane[row * columns + column];
+        at = [middle(column * seconds, Math.min((column + 1) * seconds, duration), time), middle(this.rows[row].top, this.rows[row].bottom, keys)];
+      }
+    }
+    return at;
   }
 
   // cellAt returns the cell at a time and a height, or undefined if there is none.

@@ -55,6 +55,15 @@ function nodeAt({ frame, nodes }, x, y) {
   return frame.contains(frame.left, y) ? nodes.find((n) => x >= n.left && x < n.right && height >= n.top && height < n.bottom) : undefined;
 }
 
+// aimedAt returns the time and height at a point. An empty cell gives way to a lit one nearby, since a diagonal is hard to hit.
+function aimedAt({ frame, map, page }, x, y) {
+  const [reach, plane] = [6, map.plane(page.view.metric)];
+  const exact = [frame.timeAt(x), frame.heightAt(y)];
+  if (plane?.[map.cellAt(...exact)?.index] > 0) return exact;
+  const keys = [Math.max(y - reach, frame.top), Math.min(y + reach, frame.bottom)].map((edge) => frame.heightAt(edge));
+  return map.brightest(plane, [exact[0], exact[0] + 1e-6], keys) ?? exact;
+}
+
 function hover(panel, x, y) {
   const { frame, canvas, highlight, page } = panel;
   const node = nodeAt(panel, x, y);
@@ -66,7 +75,7 @@ function hover(panel, x, y) {
   canvas.title = node?.text ?? "";
   canvas.style.cursor = node ? "zoom-in" : !frame.contains(x, y) ? "" : page.view.panning ? "grab" : "crosshair";
   page.point(x >= frame.left && x < frame.right && y >= frame.top ? frame.timeAt(x) : undefined);
-  if (frame.contains(x, y)) panel.tooltips.show(frame.timeAt(x), frame.heightAt(y));
+  if (frame.contains(x, y)) panel.tooltips.show(...aimedAt(panel, x, y));
   else panel.tooltips.hide();
 }
 
@@ -101,7 +110,7 @@ class Drag {
     } else if (node) {
       view.zoom(index, view.time, [node.top, node.bottom], true);
     } else if (!this.moved && frame.contains(...this.start)) {
-      const at = [frame.timeAt(this.start[0]), frame.heightAt(this.start[1])];
+      const at = aimedAt(this.panel, ...this.start);
       view.set({ pin: map.cellAt(...at) ? [index, ...at] : null });
     }
   }

@@ -27,7 +27,7 @@ function valueText(value, unit) {
   switch (unit) {
     case "rate": return `${numberText(value)}/s`;
     case "ms": return millisText(value);
-    case "latency": return millisText(value / 1000, numberFormats.rough); // a map's latencies are kept to about 3%
+    case "latency": return millisText(value / 1000, numberFormats.rough); // a map's latencies are kept to within 6%
     case "load": return value <= 1 ? "1% or less" : `${numberText(value)}%`;
     default: return numberText(value);
   }
@@ -43,7 +43,7 @@ function timeText(seconds) {
 function fitText(context, text, width) {
   if (context.measureText(text).width <= width) return text;
   const letters = [...text];
-  const kept = (count) => `${letters.slice(0, count).join("")}…`;
+  const kept = (count) => `${letters.slice(0, count).join("").replace(/[.:]$/, "")}…`;
   let count = Math.min(letters.length - 1, Math.floor(width / 3));
   while (count > 0 && context.measureText(kept(count)).width > width) count--;
   return kept(Math.max(count, 0));
