@@ -63,6 +63,9 @@ func (l *load) send(cmd *cobra.Command, s *scenario.Scenario, out string) error 
 }
 
 func (l *load) checkScenario(s *scenario.Scenario) error {
+	if err := drive.Check(s); err != nil {
+		return err
+	}
 	listeners := 0
 	for _, listener := range s.Listeners {
 		listeners += listener.Count

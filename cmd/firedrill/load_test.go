@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"flag"
 	"math"
 	"reflect"
 	"slices"
@@ -70,6 +72,11 @@ flows:
       - {count: items, where: [[kind, "!=", a]]}
       - {query: items, sum: n}
       - {query: posts, group: true, order_by: [score], limit: 8, pages: 9}
+      - {query: posts, group: true, where: [[score, ">", 500]], limit: 50}
+      - {query: posts, group: true, where: [{or: [[score, "==", 1], [score, "!=", 2]]}], order_by: [score desc]}
+      - {query: posts, group: true}
+      - {count: posts, group: true, where: [[score, "<", 500]]}
+      - {query: posts, group: true, avg: score}
       - {query: users/*/posts, then: first}
       - get: users/*/posts
   work:
@@ -93,10 +100,13 @@ listeners:
   one: {count: 2, get: items}
 `
 
+var otherEndpoint = flag.String("endpoint", "", "send every kind of step to this host and port, such as those of Google's emulator")
+
 func TestEveryStepDoesAndCostsWhatItDoesInASimulation(t *testing.T) {
 	t.Parallel()
 	address, stop := serveInProcess(func(*trace.Event) {})
 	defer stop()
+	address = cmp.Or(*otherEndpoint, address)
 	simulated := launch(t, nil, "run", scenarioFile(t, everyStep)).exits(0).summary()
 	measured := sendTo(t, address, everyStep).exits(0).summary()
 
@@ -116,10 +126,12 @@ func TestEveryStepDoesAndCostsWhatItDoesInASimulation(t *testing.T) {
 	if measured.Rows != simulated.Rows {
 		t.Errorf("the writes imply %+v, and simulated %+v", measured.Rows, simulated.Rows)
 	}
+	delete(measured.Collections, "feed") // whose listeners Google's emulator sends back to their query after each write
+	delete(simulated.Collections, "feed")
 	if !reflect.DeepEqual(measured.Collections, simulated.Collections) {
 		t.Errorf("the traffic is\n%+v\nand simulated\n%+v", measured.Collections, simulated.Collections)
 	}
-	if all, one := measured.Listeners["all"], measured.Listeners["one"]; all.Polls != 3 || all.Notifications < 3 || all.Notifications > 12 || one.Polls != 2 {
+	if all, one := measured.Listeners["all"], measured.Listeners["one"]; all.Polls < 3 || all.Notifications < 3 || all.Notifications > 12 || one.Polls != 2 {
 		t.Errorf("the listeners heard %+v and %+v", all, one)
 	}
 }

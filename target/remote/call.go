@@ -107,7 +107,7 @@ func (c *call) prepare() {
 
 func (c *call) prepareQuery() {
 	q, root := c.request.Query, c.client.root
-	parent := root.Resource(q.Parent) // a collection-group query's is the root, so it sees no other documents
+	parent := root.Parent(q)
 	var structured proto.Message
 	if len(q.Aggregations) > 0 {
 		c.method, structured = aggregate, root.NewAggregation(q)
@@ -173,7 +173,7 @@ func (c *call) receive(message []byte) (err error) {
 		if d, skipped, err = wire.ReadResult(message); d.Encoded != nil {
 			c.last = append(c.last[:0], d.Encoded...)
 		}
-		c.skipped += skipped
+		c.skipped = min(c.skipped+skipped, c.request.Query.Offset) // Google's emulator repeats it with each result
 	}
 	if err != nil || d.Resource == nil && d.Encoded == nil {
 		return err

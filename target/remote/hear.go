@@ -22,13 +22,14 @@ func (l *listener) handle() {
 	c := l.client
 	now := l.arrived.Sub(c.zero)
 	snapshot := target.Snapshot{Time: max(now, 0), First: !l.heard, Polled: l.polled}
-	switch {
-	case l.status.Code != trace.OK:
+	if l.status.Code != trace.OK {
 		l.fail(max(now, 0))
 		return
-	case l.polled:
+	}
+	if l.polled {
 		l.observePoll(max(now, 0))
-	default:
+	}
+	if l.heard && l.delivery.Documents > 0 {
 		l.observeDelivery(trace.Notify, max(now, 0), l.delivery)
 		if committed := time.Unix(0, int64(l.committed)).Sub(c.dateOf(0)); committed >= 0 {
 			snapshot.Time, snapshot.Committed = min(committed, now), min(committed, now)

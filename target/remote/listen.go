@@ -66,7 +66,7 @@ func (c *Client) Listen(_ time.Duration, to *target.Listener) trace.Status {
 	if q := to.Query; q != nil {
 		l.collection, l.shape, l.limited = q.Collection, q.AppendShape(nil), q.Limit != query.NoLimit
 		wanted.TargetType = &pb.Target_Query{Query: &pb.Target_QueryTarget{
-			Parent: c.root.Resource(q.Parent), QueryType: &pb.Target_QueryTarget_StructuredQuery{StructuredQuery: c.root.NewQuery(q)},
+			Parent: c.root.Parent(q), QueryType: &pb.Target_QueryTarget_StructuredQuery{StructuredQuery: c.root.NewQuery(q)},
 		}}
 	} else {
 		l.collection = to.Gets[0].Collection.Documents.Collection
@@ -143,21 +143,31 @@ func (l *listener) receive(message []byte) error {
 		if d.Documents++; notice.Removed && !l.limited {
 			d.Billed++
 		}
-	case notice.Document.Encoded == nil:
-	case l.polled:
-		name, err := l.client.root.AppendInner(nil, notice.Document.Resource)
-		l.names = append(l.names, name)
-		return err
-	default:
-		if d.Documents, d.Billed = d.Documents+1, d.Billed+1; notice.Document.Updated > l.since { // an older one has only moved up into a limit
-			l.committed = min(l.committed, notice.Document.Updated)
-		}
-		content, err := l.client.root.Content(notice.Document.Encoded)
-		size, fields := len(content), target.CountFields(content)
-		d.Bytes, d.Fields, d.MostBytes, d.MostFields = d.Bytes+size, d.Fields+fields, max(d.MostBytes, size), max(d.MostFields, fields)
-		return err
+	case notice.Document.Encoded != nil:
+		return l.documentChanged(notice.Document)
 	}
 	return nil
+}
+
+// documentChanged tells what is new from what is only sent again: Google's emulator sends all the results after each write.
+func (l *listener) documentChanged(changed wire.Received) error {
+	if l.polled {
+		name, err := l.client.root.AppendInner(nil, changed.Resource)
+		if l.names = append(l.names, name); err != nil {
+			return err
+		}
+	}
+	switch first, isNew := l.since == 0, changed.Updated > l.since; {
+	case !first && isNew:
+		l.committed = min(l.committed, changed.Updated)
+	case first || l.polled || !l.limited: // otherwise it has moved up into the limit
+		return nil
+	}
+	content, err := l.client.root.Content(changed.Encoded)
+	d, size, fields := &l.delivery, len(content), target.CountFields(content)
+	d.Documents, d.Billed, d.Bytes, d.Fields = d.Documents+1, d.Billed+1, d.Bytes+size, d.Fields+fields
+	d.MostBytes, d.MostFields = max(d.MostBytes, size), max(d.MostFields, fields)
+	return err
 }
 
 func (l *listener) targetChanged(change *pb.TargetChange) {

@@ -114,14 +114,14 @@ listeners: {one: {query: items}}
 	}
 }
 
-// careless answers queries with a user's document, as a server that ignored their parent would.
+// careless answers queries with a user's document, as a server that ignored their parents and filters would.
 type careless struct {
 	*server.Server
 	t *testing.T
 }
 
 func (s careless) RunQuery(request *pb.RunQueryRequest, stream pb.Firestore_RunQueryServer) error {
-	if request.GetParent() == string(database)+"/documents" {
+	if request.GetStructuredQuery().GetFrom()[0].GetCollectionId() == remote.RunsCollection {
 		return s.Server.RunQuery(request, stream)
 	}
 	return stream.Send(&pb.RunQueryResponse{Document: &pb.Document{Name: string(database) + "/documents/orders/theirs"}})

@@ -92,7 +92,7 @@ func (s *Service) Join(ctx context.Context, part Part) (*Run, error) {
 		return nil, fmt.Errorf("%w: the run %s was begun with another scenario, other flags or another number of shards", ErrRefused, part.RunID)
 	}
 	// Counting tells two processes that are here at once that they have the same number.
-	count, err := r.count(ctx, joined)
+	count, err := r.reach(ctx, joined)
 	if err == nil && count > 1 {
 		err = used
 	}
@@ -149,19 +149,24 @@ func (s *Service) commit(ctx context.Context, writes ...*pb.Write) (*pb.CommitRe
 	return s.api.Commit(about(s.routed(ctx, false), "database", string(s.Database)), &pb.CommitRequest{Database: string(s.Database), Writes: writes})
 }
 
-// count adds one to this shard's count at a stage, and returns it. On the way it compares the clocks.
-func (r *Run) count(ctx context.Context, stage Stage) (count int64, err error) {
-	increment := &pb.Write{
+// reach notes that this shard is at a stage, and returns how often it has joined. On the way it compares the clocks.
+func (r *Run) reach(ctx context.Context, stage Stage) (count int64, err error) {
+	one := &pb.Value{ValueType: &pb.Value_IntegerValue{IntegerValue: 1}}
+	// A maximum that is sent again changes nothing, and so cannot move the time on which the shards agree.
+	transform := &pb.DocumentTransform_FieldTransform{
+		FieldPath: string(stage) + "." + r.key(), TransformType: &pb.DocumentTransform_FieldTransform_Maximum{Maximum: one},
+	}
+	if stage == joined {
+		transform.TransformType = &pb.DocumentTransform_FieldTransform_Increment{Increment: one}
+	}
+	write := &pb.Write{
 		Operation:  &pb.Write_Update{Update: &pb.Document{Name: r.root.Resource(nil)}},
 		UpdateMask: &pb.DocumentMask{}, CurrentDocument: &pb.Precondition{ConditionType: &pb.Precondition_Exists{Exists: true}},
-		UpdateTransforms: []*pb.DocumentTransform_FieldTransform{{
-			FieldPath:     string(stage) + "." + r.key(),
-			TransformType: &pb.DocumentTransform_FieldTransform_Increment{Increment: &pb.Value{ValueType: &pb.Value_IntegerValue{IntegerValue: 1}}},
-		}},
+		UpdateTransforms: []*pb.DocumentTransform_FieldTransform{transform},
 	}
 	err = persist(ctx, func(ctx context.Context) error {
 		sent := time.Now()
-		response, err := r.commit(ctx, increment)
+		response, err := r.commit(ctx, write)
 		if err != nil {
 			return err
 		}
@@ -181,7 +186,7 @@ func (r *Run) count(ctx context.Context, stage Stage) (count int64, err error) {
 // last did, by the server's clock. For Ready, after which nothing changes the root, all get the same time.
 func (r *Run) Meet(ctx context.Context, stage Stage, waiting func(arrived int)) (time.Time, error) {
 	const patience, pollEvery = 15 * time.Minute, 500 * time.Millisecond
-	if _, err := r.count(ctx, stage); err != nil {
+	if _, err := r.reach(ctx, stage); err != nil {
 		return time.Time{}, err
 	}
 	for began := time.Now(); ; {
@@ -210,5 +215,5 @@ func (r *Run) Meet(ctx context.Context, stage Stage, waiting func(arrived int)) 
 func (r *Run) GiveUp() {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
-	_, _ = r.count(ctx, gaveUp) // otherwise they run out of patience
+	_, _ = r.reach(ctx, gaveUp) // otherwise they run out of patience
 }

@@ -1,7 +1,7 @@
 // Package remote sends the reference database's requests to a real Firestore API instead.
 //
 // It uses gRPC directly, because the SDKs retry in silence and so hide throttling. Every name
-// that it sends goes through a wire.Root, so nothing outside a run's own root can be named at all.
+// that it sends goes through a wire.Root, so a write cannot name a document outside the run's own root.
 package remote
 
 import (

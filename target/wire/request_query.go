@@ -11,6 +11,38 @@ import (
 	"github.com/firedrill/firedrill/target/query"
 )
 
+// Parent returns what a query is asked of. Google's emulator takes a collection-group query only at the top of a database.
+func (d Root) Parent(q *query.Query) string {
+	if q.Group {
+		return d.top().Resource(nil)
+	}
+	return d.Resource(q.Parent)
+}
+
+// Confines reports whether a query can be kept to the documents under a root. A collection-group query is kept
+// there by a range of names, which Firestore does not allow with a sum, an average or a nearest-neighbour search.
+func Confines(q *query.Query) bool {
+	return !q.Group || q.Nearest == nil && !slices.ContainsFunc(q.Aggregations, func(a query.Aggregation) bool { return a.Function != query.Count })
+}
+
+// confine adds the range of names that lie under d. No name of another root sorts between d's and d's followed by "!".
+func (d Root) confine(where *pb.StructuredQuery_Filter) *pb.StructuredQuery_Filter {
+	all := &pb.StructuredQuery_CompositeFilter{Op: pb.StructuredQuery_CompositeFilter_AND}
+	if composite := where.GetCompositeFilter(); composite.GetOp() == all.GetOp() {
+		all = composite
+	} else if where != nil {
+		all.Filters = append(all.Filters, where)
+	}
+	bound := func(op pb.StructuredQuery_FieldFilter_Operator, resource string) *pb.StructuredQuery_Filter {
+		return &pb.StructuredQuery_Filter{FilterType: &pb.StructuredQuery_Filter_FieldFilter{FieldFilter: &pb.StructuredQuery_FieldFilter{
+			Field: fieldOf(document.FieldPath{document.NameField}), Op: op, Value: &pb.Value{ValueType: &pb.Value_ReferenceValue{ReferenceValue: resource}},
+		}}}
+	}
+	all.Filters = append(all.Filters,
+		bound(pb.StructuredQuery_FieldFilter_GREATER_THAN, d.Resource(nil)), bound(pb.StructuredQuery_FieldFilter_LESS_THAN, d.Resource(nil)+"!"))
+	return &pb.StructuredQuery_Filter{FilterType: &pb.StructuredQuery_Filter_CompositeFilter{CompositeFilter: all}}
+}
+
 // NewQuery returns q as a message, without its aggregations. Its After is the values of a document, in q's full order.
 func (d Root) NewQuery(q *query.Query) *pb.StructuredQuery {
 	s := &pb.StructuredQuery{
@@ -21,8 +53,12 @@ func (d Root) NewQuery(q *query.Query) *pb.StructuredQuery {
 	if q.Where.Operator != query.And || len(q.Where.Filters) > 0 {
 		s.Where = d.newFilter(&q.Where)
 	}
+	if q.Group && Confines(q) {
+		s.Where = d.confine(s.Where)
+	}
 	order := q.OrderBy
-	if s.StartAt != nil || s.EndAt != nil { // a cursor's values need their fields spelt out
+	// A cursor's values need their fields spelt out, and the range of names must not come first in the order.
+	if s.StartAt != nil || s.EndAt != nil || q.Group && Confines(q) {
 		order = q.FullOrder()
 	}
 	for _, o := range order {

@@ -12,6 +12,7 @@ import (
 	"github.com/firedrill/firedrill/target"
 	"github.com/firedrill/firedrill/target/input"
 	"github.com/firedrill/firedrill/target/remote"
+	"github.com/firedrill/firedrill/target/wire"
 	"github.com/firedrill/firedrill/workloads/scenario"
 	"github.com/firedrill/firedrill/workloads/schedule"
 )
@@ -23,6 +24,28 @@ const headStart = 2 * time.Second
 func Gently(shards int) remote.Pace {
 	ramp := schedule.Ramp{Start: 500, Percent: 50, Every: 5 * time.Minute, Ceiling: 10_000}
 	return func(elapsed time.Duration) float64 { return ramp.At(elapsed) / float64(shards) }
+}
+
+// Check refuses the steps that could lock or return a document that is not the run's own.
+func Check(s *scenario.Scenario) error {
+	var problems input.Problems
+	var check func(steps []*scenario.Step, locking bool)
+	check = func(steps []*scenario.Step, locking bool) {
+		for _, step := range steps {
+			if step.Search != nil && !wire.Confines(step.Search.Sample(step.Collection)) && (locking || step.Search.Nearest != nil) {
+				problems = append(problems, input.Problem{Position: step.Position, Message: "real load cannot keep this collection-group query to " +
+					"its own documents; that goes for a nearest-neighbour search, and for a sum or an average in a transaction"})
+			}
+			check(step.Steps, locking || step.Verb == scenario.Transaction && !step.ReadOnly)
+		}
+	}
+	for _, f := range s.Flows {
+		check(f.Steps, false)
+	}
+	if problems == nil {
+		return nil
+	}
+	return problems
 }
 
 // prepare does what comes before time 0, waits for that, and returns its date.
