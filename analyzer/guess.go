@@ -16,7 +16,6 @@ var restsOn = map[string][]scenario.Aspect{
 	"sequential-id":          {scenario.OfID, scenario.OfWrite},
 	"sequential-index":       {scenario.OfField, scenario.OfWrite},
 	"ttl-indexed":            {scenario.OfField, scenario.OfWrite},
-	"bulk-delete":            {scenario.OfWrite},
 	"hot-document":           {scenario.OfPopulation, scenario.OfID, scenario.OfRead},
 	"hot-range":              {scenario.OfPopulation, scenario.OfID, scenario.OfField, scenario.OfRead},
 	"deleted-data-scan":      {scenario.OfRead},

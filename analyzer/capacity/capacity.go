@@ -161,7 +161,7 @@ func flowCeiling(ctx context.Context, s *scenario.Scenario, flow *scenario.Flow,
 	})
 	p.flow, p.budget, p.largest = flow.Name, flowBudget, largestFlowProbe
 	own := &search{prober: p, tolerance: flowTolerance, most: options.MaxRate}
-	if _, err := own.try(min(flow.Schedule.Peak(), options.MaxRate)); err != nil {
+	if _, err := own.try(min(max(roundDown(shareOf(flow)), own.stepUp(0)), options.MaxRate)); err != nil {
 		return record.Ceiling{}, err
 	}
 	ceiling, err := own.find()

@@ -31,7 +31,7 @@ const (
 	settling = 30 * time.Second
 
 	// A warm-up is thinned as far as leaves it this many starts a second, and to no less than one in maxStride.
-	thinnedRate, maxStride = 1000, 8
+	thinnedRate, maxStride = 500, 8
 )
 
 // probe is a run at one steady rate.

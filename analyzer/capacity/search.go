@@ -1,20 +1,21 @@
 package capacity
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
 
+	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/record"
+	"github.com/firedrill/firedrill/analyzer/rules"
 	"github.com/firedrill/firedrill/workloads/scenario"
 )
 
 const (
 	// stride is the step up or down while only one side of the answer is known.
-	stride = 4
-	// A probe of this much work is quick enough to try before the rates under it.
-	quickWork = 15e6
+	stride = 5
+	// Up to this many starts and this much work a second, a probe costs no more than a slower one.
+	cheapRate, cheapWork = 160, 2e4
 	// fewestStarts in a scenario's whole duration is the lowest rate that is tried.
 	fewestStarts   = 10
 	maxPredictions = 5
@@ -122,15 +123,16 @@ func (s *search) next() float64 {
 	if s.failed != nil {
 		high = s.failed.rate
 	}
-	if high <= low*s.tolerance || s.failed == nil && (low >= s.most || most < s.most && low*stride/2 > most) || s.passed == nil && high <= least {
+	if high <= low*s.tolerance || s.failed == nil && (low >= s.most || most < s.most && 2*low > most) || s.passed == nil && high <= least {
 		return 0
 	}
-	if predicted := s.predict(); predicted > 0 && s.predictions < maxPredictions {
-		rate := min(predicted, high*0.99)
+	if predicted := s.predict(); predicted > low/s.tolerance && predicted < high*1.01 && s.predictions < maxPredictions {
+		rate := min(predicted, high/(s.tolerance-0.005))
 		if rate < low*1.01 {
 			rate = low * (s.tolerance - 0.005) // the prediction has held; show that little more does not
 		}
-		if rate = min(roundDown(rate), most); rate > low && predicted > low/s.tolerance {
+		// Far above any probe that passed, some other limit may come first, and overloaded probes are the slowest.
+		if rate = min(roundDown(rate), most); rate > low && (s.passed == nil || rate <= s.stepUp(low)) {
 			s.predictions++
 			return rate
 		}
@@ -140,29 +142,56 @@ func (s *search) next() float64 {
 		return max(roundDown(high/stride), least)
 	case s.failed != nil:
 		return roundDown(math.Sqrt(low * high))
-	case low*stride*2 >= most || most == s.fastest(quickWork, most):
-		return most
 	}
-	return roundDown(low * stride)
+	return min(s.stepUp(low), most)
+}
+
+// stepUp passes over the rates at which any probe is cheap.
+func (s *search) stepUp(from float64) float64 {
+	return roundDown(max(from*stride, min(cheapRate, cheapWork/s.work)))
 }
 
 // documentedRules have a limit on a rate that Firestore documents, and an Excess in proportion to that rate.
 var documentedRules = []string{"sequential-id", "sequential-index", "ttl-indexed", "bulk-delete"}
 
-// predict returns the rate at which the first documented limit would be reached, or 0.
+// predict returns the rate at which the first limit that the probes have shown would be reached, or 0.
 func (s *search) predict() float64 {
+	predicted := math.Inf(1)
 	for _, p := range []*probe{s.passed, s.failed} {
-		excess := 0.0
 		for i := 0; p != nil && i < len(p.run.Summary.Findings); i++ {
-			if f := p.run.Summary.Findings[i]; slices.Contains(documentedRules, f.Rule) {
-				excess = max(excess, f.Excess)
+			// Failures starve other steps, and make what is not their cause look slow.
+			f := p.run.Summary.Findings[i]
+			if slices.Contains(documentedRules, f.Rule) && f.Excess > 0 && (p == s.passed || f.Severity == rules.Error) {
+				predicted = min(predicted, p.rate/f.Excess)
 			}
 		}
-		if excess > 0 && p.rate/excess < cmp.Or(s.failed, &probe{rate: math.Inf(1)}).rate*1.01 {
-			return p.rate / excess
+	}
+	if s.passed != nil {
+		predicted = min(predicted, s.passed.rate/s.busiestRead(s.passed.run.Evidence))
+	}
+	// A queue that outlasts its probe has served so many starts in so much time.
+	if p := s.failed; p != nil && (firstError(p) == nil || !slices.Contains(documentedRules, firstError(p).Rule)) {
+		if total, length := p.run.Summary.Total, float64(p.run.Summary.Duration); total.OK > 0 && *total.Latency.P50 > 500 {
+			predicted = min(predicted, float64(total.OK)/(length+*total.Latency.P99/1000))
 		}
 	}
-	return 0
+	if math.IsInf(predicted, 1) {
+		return 0
+	}
+	return predicted
+}
+
+// busiestRead is the share of one split's time that the reads of any one document take.
+func (s *search) busiestRead(seen *evidence.Evidence) float64 {
+	rate := 0.0
+	for _, c := range seen.Collections {
+		for _, space := range c.Spaces {
+			for _, hot := range space.Read.Hot {
+				rate = max(rate, seen.PeakRate(hot.Operations))
+			}
+		}
+	}
+	return rate * s.scenario.Profile.ReadCost.Seconds()
 }
 
 // roundDown keeps three digits, and forgives the noise of binary arithmetic.

@@ -61,7 +61,10 @@ func plainly(generator any) *values { return &values{generator: outline.Of(gener
 func (c *collection) root() *values {
 	if c.values[""] == nil {
 		var samples []sample
-		for _, w := range thin(c.writes) {
+		// The application's own come first, and are not crowded out by seeding.
+		own := slices.DeleteFunc(slices.Clone(c.writes), func(w *write) bool { return !w.request.own() })
+		others := thin(slices.DeleteFunc(slices.Clone(c.writes), func(w *write) bool { return w.request.own() }))
+		for _, w := range slices.Concat(thin(own), others[:min(len(others), mostSamples/10)]) {
 			samples = append(samples, sample{
 				value: document.AppendPayload(nil, document.Map, w.After), before: document.AppendPayload(nil, document.Map, w.Before), request: w.request, write: w,
 			})

@@ -54,12 +54,15 @@ var (
 // longestName is more than any scheme's length. Longer text is prose.
 const longestName = 200
 
+// autoIDLength is that of the IDs which Firestore chooses.
+const autoIDLength = 20
+
 func formOf(text string) form {
 	if len(text) > longestName {
 		return form{}
 	}
 	// Most IDs are Firestore's own, and need none of the patterns.
-	if len(text) == 20 && !strings.ContainsFunc(text, isSeparator) && looksRandom(text) {
+	if len(text) == autoIDLength && !strings.ContainsFunc(text, isSeparator) && looksRandom(text) {
 		return form{scheme: scattered}
 	}
 	if at := uuid.FindStringSubmatchIndex(text); at != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/firedrill/firedrill/analyzer/names"
 	"github.com/firedrill/firedrill/workloads/outline"
 )
 
@@ -40,7 +41,7 @@ func (c *collection) inferIDs() idScheme {
 		if len(d.writes) > 0 {
 			s.request = d.writes[0].request
 		}
-		if all = append(all, s); slices.ContainsFunc(d.writes, func(w *write) bool { return w.creates() && w.request.role == traffic }) {
+		if all = append(all, s); slices.ContainsFunc(d.writes, func(w *write) bool { return w.creates() && w.request.own() }) {
 			made = append(made, s)
 		}
 	}
@@ -80,8 +81,8 @@ func (c *collection) schemeOf(ids []sample, count int) idScheme {
 		return idScheme{id: outline.Of(schemeNames[first.scheme])}
 	case first.scheme == numbered && own:
 		return c.numberedIDs(most, count)
-	case first.generated() && inOrder(ids):
-		return idScheme{id: outline.Of("ulid").Note("these IDs were written in rising order")}
+	case first.generated() && (inOrder(ids) || objectIDs(most)):
+		return idScheme{id: outline.Of("ulid").Note("stands for IDs that were written in rising order")}
 	case first.scheme == uuid4:
 		return idScheme{id: outline.Of("uuid4")}
 	case first.generated():
@@ -127,7 +128,12 @@ func (c *collection) ownPrefix(samples []sample) bool {
 	return name == "" || namedAfter(name, c.id) || !c.mentioned[name] && len(c.byID[name]) == 0 && !formOf(name).generated()
 }
 
-// inOrder reports whether text of no known scheme was written in rising order, as with an ObjectId or a copy job.
+// objectIDs reports whether text is MongoDB's IDs, which begin with the time. Any one may be random.
+func objectIDs(samples []sample) bool {
+	return len(samples) > 2 && !slices.ContainsFunc(samples, func(s sample) bool { return names.Classify(s.text).Shape != names.ObjectID })
+}
+
+// inOrder reports whether text of no known scheme was written in rising order, as by a copy job.
 func inOrder(samples []sample) bool {
 	written := slices.DeleteFunc(slices.Clone(samples), func(s sample) bool { return s.request == nil || s.request.role != traffic })
 	slices.SortStableFunc(written, func(a, b sample) int { return cmp.Compare(a.request.at, b.request.at) })
@@ -162,11 +168,13 @@ const steadySeries = 30
 // series returns 1 or -1 if the application gives new documents numbers that rise or fall, and why that is in doubt.
 // count is how many there were before they were thinned.
 func (t *recording) series(samples []sample, count int, number func(sample) int64) (step int, doubt string) {
-	samples = slices.DeleteFunc(slices.Clone(samples), func(s sample) bool { return s.request == nil || s.request.role != traffic || s.request.doubtful })
+	samples = slices.DeleteFunc(slices.Clone(samples), func(s sample) bool { return !s.request.own() })
 	if len(samples) == 0 {
 		return 0, ""
 	}
-	varied := slices.ContainsFunc(samples, func(s sample) bool { return number(s) != number(samples[0]) })
+	// A quantity of 1 or 2 may be what a counter stands at by chance.
+	varied := slices.ContainsFunc(samples, func(s sample) bool { return number(s) != number(samples[0]) }) &&
+		(len(samples) > 2 || samples[0].write == nil)
 	if varied && !slices.ContainsFunc(samples, func(s sample) bool { return !slices.Contains(s.request.counts, number(s)) }) {
 		return 1, "" // each came from a shared counter
 	}

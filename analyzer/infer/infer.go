@@ -41,6 +41,7 @@ type recording struct {
 	families      map[familyKey]*family
 	ordered       []*family // each after its parent
 	collectionIDs map[string]string
+	sandboxes     map[string]bool
 	// byID has one document of each family in which an ID is used, and mentioned all the text that values hold.
 	byID      map[string][]*doc
 	mentioned map[string]bool
@@ -61,7 +62,7 @@ func Scenario(in io.Reader, name string) ([]byte, error) {
 	}
 	t := &recording{
 		header: reader.Header, docs: map[docKey]*doc{}, families: map[familyKey]*family{}, collectionIDs: map[string]string{},
-		byID: map[string][]*doc{}, mentioned: map[string]bool{}, dataNames: map[string]bool{},
+		byID: map[string][]*doc{}, mentioned: map[string]bool{}, dataNames: map[string]bool{}, sandboxes: map[string]bool{},
 		places: map[placeKey]*collection{}, flowsByKey: map[string]*flow{},
 	}
 	t.indexes = index.Main(t.header.Indexes)
@@ -141,7 +142,7 @@ func (t *recording) outline(name string) *outline.Node {
 		}
 	}
 
-	flows, named, rates := outline.Map(), names(t.flows, ""), t.rates()
+	flows, named, rates := outline.Map(), nameAll(t.flows, ""), t.rates()
 	for _, f := range t.flows {
 		flows.Set(named[f], f.outline(rates[f]))
 	}

@@ -38,7 +38,7 @@ func (t *recording) listeners() *outline.Node {
 		open[f]++
 		most[f] = max(most[f], open[f])
 	}
-	all, named := outline.Map(), names(shapes, "listen")
+	all, named := outline.Map(), nameAll(shapes, "listen")
 	for _, f := range shapes {
 		count := outline.Of(most[f])
 		if !t.header.Realistic {

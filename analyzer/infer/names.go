@@ -10,8 +10,8 @@ import (
 	"github.com/firedrill/firedrill/workloads/scenario"
 )
 
-// names gives each flow a name that depends only on what it does, so that two recordings can be compared.
-func names(flows []*flow, verb string) map[*flow]string {
+// nameAll gives each flow a name that depends only on what it does, so that two recordings can be compared.
+func nameAll(flows []*flow, verb string) map[*flow]string {
 	named, uses := map[*flow]string{}, map[string]int{}
 	for _, f := range flows {
 		named[f] = f.name(verb)

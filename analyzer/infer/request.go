@@ -11,6 +11,7 @@ import (
 	"github.com/firedrill/firedrill/target"
 	"github.com/firedrill/firedrill/target/document"
 	"github.com/firedrill/firedrill/target/query"
+	"github.com/firedrill/firedrill/target/remote"
 	"github.com/firedrill/firedrill/target/trace"
 	"github.com/firedrill/firedrill/target/tracefile"
 )
@@ -78,6 +79,9 @@ func (w *write) transforms() bool {
 	return slices.ContainsFunc(w.Edits, func(e document.Edit) bool { return e.Action >= document.Increment })
 }
 
+// own reports whether a request is surely the application's.
+func (r *request) own() bool { return r != nil && r.role == traffic && !r.doubtful }
+
 func (r *request) all(test func(*write) bool) bool {
 	return r.kind == tracefile.Commit && len(r.writes) > 0 && !slices.ContainsFunc(r.writes, func(w *write) bool { return !test(w) })
 }
@@ -133,7 +137,11 @@ func (t *recording) read(reader *tracefile.Reader) error {
 		if t.length = max(t.length, record.Start); !informative(record) {
 			continue
 		}
-		t.requests = append(t.requests, t.newRequest(record))
+		r := t.newRequest(record)
+		if r.kind <= tracefile.Listen && r.query == nil && len(r.docs)+len(r.writes) == 0 {
+			continue
+		}
+		t.requests = append(t.requests, r)
 		size += requestBytes + documentBytes*len(record.Documents)
 		for _, w := range record.Writes {
 			size += writeBytes + len(w.Before) + len(w.After)
@@ -175,8 +183,8 @@ func (t *recording) newRequest(record *tracefile.Record) *request {
 		}
 	}
 	if record.Query != nil {
-		r.query = cloneQuery(record.Query)
-		if r.parent = t.doc(record.Query.Parent); r.query.Collection != "" && !r.query.Group {
+		r.parent, r.query = t.doc(record.Query.Parent), cloneQuery(record.Query)
+		if r.query.Collection != "" && !r.query.Group {
 			r.family = t.family(r.parent, r.query.Collection)
 		}
 	}
@@ -185,12 +193,8 @@ func (t *recording) newRequest(record *tracefile.Record) *request {
 
 // doc returns the document of a name, or nil if the name is not a document's.
 func (t *recording) doc(name document.Name) *doc {
-	segments := name.Segments()
-	if len(segments)%2 != 0 {
-		return nil
-	}
 	var d *doc
-	for pair := range slices.Chunk(segments, 2) {
+	for pair := range slices.Chunk(t.segments(name), 2) {
 		key := docKey{d, pair[0], pair[1]}
 		if d = t.docs[key]; d == nil {
 			f := t.family(key.parent, key.collection)
@@ -199,6 +203,23 @@ func (t *recording) doc(name document.Name) *doc {
 		}
 	}
 	return d
+}
+
+// segments returns those of a document's name, less a root that only keeps one run's data from another's, as that of real load does.
+func (t *recording) segments(name document.Name) []string {
+	segments := name.Segments()
+	if len(segments) == 0 || len(segments)%2 != 0 {
+		return nil
+	}
+	is, known := t.sandboxes[segments[0]]
+	if !known {
+		is = segments[0] == remote.RunsCollection || reads(segments[0], sandboxName)
+		t.sandboxes[segments[0]] = is
+	}
+	if is {
+		return segments[2:]
+	}
+	return segments
 }
 
 func (t *recording) family(parent *doc, id string) *family {

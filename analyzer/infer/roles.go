@@ -3,6 +3,7 @@ package infer
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/firedrill/firedrill/target"
 	"github.com/firedrill/firedrill/target/query"
@@ -11,12 +12,15 @@ import (
 
 // assignRoles tells an application's own requests from those by which its tests set the scene and clear it away.
 func (t *recording) assignRoles() {
+	for _, f := range t.ordered {
+		f.excuseLookalikes()
+	}
 	t.linkResults()
 	t.markCleanUp()
 	t.markSeeding()
 	// A recording of nothing else is of a job that loads or deletes data.
 	for _, undo := range []role{cleanUp, seeding} {
-		if slices.ContainsFunc(t.requests, func(r *request) bool { return r.role == traffic && r.kind <= tracefile.Query }) {
+		if slices.ContainsFunc(t.requests, func(r *request) bool { return r.own() && r.kind <= tracefile.Query }) {
 			break
 		}
 		for _, r := range t.requests {
@@ -28,6 +32,21 @@ func (t *recording) assignRoles() {
 	for _, r := range t.requests {
 		if r.role == traffic {
 			t.countUses(r)
+		}
+	}
+}
+
+// excuseLookalikes takes the few random IDs that happen to look typed for what the rest of their length are.
+func (f *family) excuseLookalikes() {
+	random, all := map[int]int{}, map[int]int{}
+	for _, d := range f.docs {
+		if all[len(d.id)]++; d.form.scheme == scattered {
+			random[len(d.id)]++
+		}
+	}
+	for _, d := range f.docs {
+		if 2*random[len(d.id)] > all[len(d.id)] || len(d.id) == autoIDLength && !strings.ContainsFunc(d.id, isSeparator) && len(wordsOf(d.id)) > 4 {
+			d.form = form{scheme: scattered}
 		}
 	}
 }

@@ -47,7 +47,7 @@ func (c *collection) numbers(path document.FieldPath, samples []sample, kind doc
 
 	made := slices.DeleteFunc(slices.Clone(samples), func(s sample) bool { return s.write == nil || !s.write.creates() })
 	step, doubt := c.series(made, c.timesMade(len(made)), func(s sample) int64 { return s.value.Int() })
-	if step != 0 && (doubt == "" || endsIn(lastName(path), serialWords)) {
+	if step != 0 && (doubt == "" || endsIn(lastName(path), serialWords) && !numberedByAFixture(made)) {
 		return plainly(sequence(1, step).Note(guess(doubt)))
 	}
 	// A small set that has been seen through, as a shard field's is.
@@ -63,6 +63,14 @@ func (c *collection) numbers(path document.FieldPath, samples []sample, kind doc
 		}
 	}
 	return plainly(outline.Map(name, outline.List(least, most)))
+}
+
+// numberedByAFixture reports whether a number came from a counter in a document that stands for many, such as a tenant's.
+func numberedByAFixture(made []sample) bool {
+	last := made[len(made)-1]
+	return slices.ContainsFunc(last.request.writes, func(w *write) bool {
+		return w.Existed && !w.doc.shared && slices.Contains(wholeNumbers(w.Before, wholeNumbers(w.After, nil)), last.value.Int())
+	})
 }
 
 // timesMade scales a count among the sampled writes up to all of them.
@@ -169,8 +177,8 @@ func (c *collection) references(samples []sample) *values {
 
 // known returns the document of a name if the trace has named it, and otherwise nil.
 func (t *recording) known(name document.Name) (d *doc) {
-	for pair := range slices.Chunk(name.Segments(), 2) {
-		if d = t.docs[docKey{d, pair[0], pair[len(pair)-1]}]; d == nil {
+	for pair := range slices.Chunk(t.segments(name), 2) {
+		if d = t.docs[docKey{d, pair[0], pair[1]}]; d == nil {
 			break
 		}
 	}

@@ -26,14 +26,16 @@ func (t *recording) findShared() {
 		}
 	}
 	// What a counter handed out shows up as an ID or a field soon after.
-	var counts []int64
-	for _, r := range t.requests {
+	const soon = 3 // requests
+	for i, r := range t.requests {
 		for _, w := range r.writes {
-			if w.doc.shared && w.Exists {
-				counts = append(wholeNumbers(w.After, nil), counts[:min(len(counts), 4)]...)
+			if w.doc.shared && r.role == traffic {
+				numbers := wholeNumbers(w.Before, wholeNumbers(w.After, nil))
+				for _, later := range t.requests[i:min(i+soon, len(t.requests))] {
+					later.counts = append(later.counts, numbers[:min(len(numbers), fewValues)]...)
+				}
 			}
 		}
-		r.counts = counts
 	}
 }
 

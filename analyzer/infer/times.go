@@ -84,7 +84,7 @@ func (c *collection) times(path document.FieldPath, samples []sample) *values {
 		offset := offsetOf(s, micros)
 		field.as, instants, offsets = as, append(instants, micros), append(offsets, offset)
 		// Seeded documents are often dated in the past, whatever the application does.
-		if s.request.role == traffic {
+		if s.request.own() {
 			own++
 		}
 		if offset.Abs() < clockTolerance || as == "date" && today(s) {
@@ -96,6 +96,9 @@ func (c *collection) times(path document.FieldPath, samples []sample) *values {
 	}
 	event := reads(name, eventName) && !reads(name, futureName)
 	expiry := reads(name, expiryName) || slices.Equal(path, c.indexes.TTLField(c.id))
+	if own >= steadySeries { // they come first
+		instants, offsets = instants[:own], offsets[:own]
+	}
 	offset, steady := steadyOffset(instants, offsets)
 	var generator *outline.Node
 	switch {

@@ -66,13 +66,19 @@ func (s *Scenario) readGuesses() {
 			}
 		}
 	}
-	steps := map[input.Position]*Step{}
+	steps, surelyAdded := map[input.Position]*Step{}, map[string]bool{}
 	s.EachStep(func(step *Step) { steps[step.Position] = step })
 	root.Walk(func(n *outline.Node) {
 		if step := steps[n.Position]; step != nil && n.Kind == input.Map && step.Collection != nil {
+			before := len(s.Guesses)
 			s.addStepGuesses(n, step)
+			if id := step.Collection.LastID(); step.Adds() && !slices.ContainsFunc(s.Guesses[before:], func(g Guess) bool { return g.Aspect == OfWrite }) {
+				surelyAdded[id] = true
+			}
 		}
 	})
+	// What another step writes for certain does not rest on one that is in doubt.
+	s.Guesses = slices.DeleteFunc(s.Guesses, func(g Guess) bool { return g.Aspect == OfWrite && surelyAdded[g.Collection] })
 }
 
 func (s *Scenario) addStepGuesses(n *outline.Node, step *Step) {
