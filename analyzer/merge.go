@@ -70,7 +70,7 @@ func (m *Merger) begin(first *record.Run) {
 	s, shard := &first.Summary, first.Shard
 	m.first, m.load, m.folders = first, *s.Load, make([]string, s.Load.Shards)
 	m.load.Shard, m.load.Preloaded, m.load.Invalid = nil, 0, ""
-	m.bill.Flows = map[string]billing.Charges{}
+	m.bill.Flows, m.outcome.Interrupted = map[string]billing.Charges{}, true
 	m.whole = newMeasurement(setting{
 		summary: record.Summary{Source: record.Measured, Name: s.Name, Seed: s.Seed, Location: s.Location, Paced: true},
 		flows:   shard.Flows, listeners: shard.Listeners, length: shard.Length, measureAfter: shard.MeasureAfter, evidence: shard.Evidence.Setting,
@@ -96,7 +96,7 @@ func (m *Merger) mismatch(run *record.Run) string {
 
 func (m *Merger) addSummary(s *record.Summary) {
 	m.outcome.Reached = max(m.outcome.Reached, min(s.Duration.Duration().Round(time.Microsecond), m.whole.length))
-	m.outcome.Interrupted = m.outcome.Interrupted || s.Interrupted
+	m.outcome.Interrupted = m.outcome.Interrupted && s.Interrupted // if only some were, it is invalid
 	if m.load.Preloaded += s.Load.Preloaded; s.Interrupted || s.Load.Invalid != "" {
 		reason := cmp.Or(s.Load.Invalid, "it was interrupted at "+words.Time(s.Duration.Duration()))
 		m.load.Invalid = cmp.Or(m.load.Invalid, fmt.Sprintf("in shard %d, %s", *s.Load.Shard, reason))

@@ -78,5 +78,3 @@ func simulateWithProgress(cmd *cobra.Command, s *scenario.Scenario) (*record.Run
 	defer progress.Clear()
 	return analyzer.Simulate(cmd.Context(), s, analyzer.Options{Progress: progress.Set, Memory: availableMemory()})
 }
-
-func outcome(s *record.Summary) error { return judged(s) }
