@@ -27,6 +27,9 @@ func Markdown(s *record.Summary) []byte {
 			p.block("%s", fenced("diff", strings.Join(step.Indexes, "\n")))
 		}
 	}
+	if lead := verdict.FindingsLead(s); lead != "" {
+		p.block("### %s", strings.TrimSuffix(lead, ":"))
+	}
 	p.findings(verdict.Findings(s))
 	for _, table := range verdict.Tables(s, maxRows) {
 		p.table(table, table.TextColumns())

@@ -28,8 +28,8 @@ func Summary(out io.Writer, s *record.Summary, reportPath string) error {
 	for _, step := range steps {
 		p.step(step)
 	}
-	if len(steps) > 0 && len(findings) > 0 {
-		p.line("\n%s", bold.Render("What remains:"))
+	if lead := verdict.FindingsLead(s); lead != "" {
+		p.line("\n%s", bold.Render(lead))
 	}
 	for _, f := range findings[:min(len(findings), maxFindings)] {
 		// Beside worse findings, a note is kept short.

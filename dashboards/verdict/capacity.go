@@ -143,6 +143,19 @@ func fromTo(before, after string) string {
 	return before + " → " + after
 }
 
+// FindingsLead introduces a search's Findings, whose first is of a rate that the scenario may never reach. It is empty for other runs.
+func FindingsLead(s *record.Summary) string {
+	switch c := s.Capacity; {
+	case c == nil || len(Findings(s)) == 0:
+		return ""
+	case c.Limit != nil && c.Rate > 0:
+		return "What goes wrong above " + perSecond(c.Rate) + ":"
+	case len(c.Remedies) > 0:
+		return "What remains:"
+	}
+	return ""
+}
+
 // Findings returns a run's findings. A search's limit comes first, in place of its milder form in the run at capacity.
 func Findings(s *record.Summary) []rules.Finding {
 	if s.Capacity == nil || s.Capacity.Limit == nil {
