@@ -34,7 +34,7 @@ type LoadOptions struct {
 // Plan returns text that is the same for processes that are to send the same load at the same time.
 func Plan(s *scenario.Scenario, shards int, startAt time.Time) string {
 	hash := sha256.New()
-	fmt.Fprintln(hash, s.Text, s.Seed, s.Duration, s.Indexes.File(), s.AssumeIndexes, shards, startAt.UTC())
+	fmt.Fprintln(hash, string(s.Text), s.Seed, s.Duration, string(s.Indexes.File()), s.AssumeIndexes, shards, startAt.UTC())
 	// Flags can change these.
 	for _, f := range s.Flows {
 		fmt.Fprintln(hash, f.Schedule)

@@ -89,7 +89,8 @@ func (l *load) claim(f folder) (release func(), err error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		if holder, _ := os.ReadFile(path); string(holder) != number {
-			return nil, fmt.Errorf("another shard of this run writes to %s; give each its own --out, such as %s", f, filepath.Join(string(f), shardPrefix+number))
+			own := filepath.Join(string(f), shardPrefix+number)
+			return nil, fmt.Errorf("another shard of this run writes to %s; give each its own --out, such as %s", f, own)
 		}
 		return func() {}, nil
 	}
@@ -194,7 +195,8 @@ func (l *load) preview(cmd *cobra.Command, s *scenario.Scenario) error {
 	case cmd.Context().Err() != nil:
 		return broken(errors.New("interrupted; nothing was sent"))
 	case errors.Is(err, simulate.ErrTooLarge):
-		fmt.Fprintf(log, "The scenario is too large to simulate here, so its bill is not known. The run stops at the --budget of %s.\n", words.Dollars(l.budget))
+		fmt.Fprintf(log, "The scenario is too large to simulate here, so its bill is not known. The run stops at the --budget of %s.\n",
+			words.Dollars(l.budget))
 	case err != nil:
 		return err
 	default:
@@ -209,7 +211,8 @@ func (l *load) showBill(log io.Writer, s *scenario.Scenario, simulated *record.S
 	fmt.Fprintf(log, "Expected bill: %s, for %s, %s and %s in %s (simulated, preload included, at the scenario's prices).\n", words.Dollars(usd),
 		words.Plural(bill.Reads, "read"), words.Plural(bill.Writes+preloads, "write"), words.Plural(bill.Deletes, "delete"), words.Time(s.Duration))
 	if rate := simulated.Total.ErrorRate; rate != nil && *rate >= 0.01 {
-		fmt.Fprintf(log, "In the simulation %s of starts failed, and failed requests are free. If Firestore does better, it costs more.\n", words.Percent(*rate))
+		fmt.Fprintf(log, "In the simulation %s of starts failed, and failed requests are free. If Firestore does better, it costs more.\n",
+			words.Percent(*rate))
 	}
 	if usd > l.budget {
 		fmt.Fprintf(log, "That is over the --budget of %s, at which the run will stop.\n", words.Dollars(l.budget))

@@ -37,11 +37,12 @@ func serveInProcess(observe func(*trace.Event)) (address string, stop func()) {
 		panic(err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	s, served := newTestServer(observe), make(chan error)
-	go func() { served <- s.Serve(ctx, listener) }()
+	var serving sync.WaitGroup
+	s := newTestServer(observe)
+	serving.Go(func() { _ = s.Serve(ctx, listener) }) // a failure shows in the client
 	return listener.Addr().String(), func() {
 		cancel()
-		<-served
+		serving.Wait()
 		s.Finish()
 	}
 }

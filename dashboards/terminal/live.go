@@ -64,7 +64,8 @@ func (l *Live) Show(live analyzer.Live) {
 	}
 	hottest := "no range stands out"
 	if hot := live.Hottest; hot.Rows > 0 {
-		hottest = fmt.Sprintf("%s rows/s in %s, at %s", words.Number(float64(hot.Rows)/seconds), cyan.Render(Clean(hot.Label)), Clean(words.Short(hot.First)))
+		hottest = fmt.Sprintf("%s rows/s in %s, at %s",
+			words.Number(float64(hot.Rows)/seconds), cyan.Render(Clean(hot.Label)), Clean(words.Short(hot.First)))
 	}
 	l.show([]string{
 		fmt.Sprintf("%s   %s ok/s   p99 %s   in flight %s   lag %s",

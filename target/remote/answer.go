@@ -159,7 +159,7 @@ func (c *call) searched(r *target.Response) {
 		f := &c.found[i]
 		collection := client.resultIn(f.name, q)
 		if collection == nil {
-			r.Status = trace.Status{Code: codeOf(codes.Internal), Message: "the query returned " + f.name.String() + ", which is in none of the scenario's collections"}
+			r.Code, r.Message = codeOf(codes.Internal), "the query returned "+f.name.String()+", which is in none of the scenario's collections"
 			return
 		}
 		client.addRead(r, collection, f.name)

@@ -103,17 +103,13 @@ func (c *Client) NewLoader(ctx context.Context, pace Pace) *Loader {
 func (l *Loader) Load(write target.Write) (*trace.Write, error) {
 	c := l.client
 	c.spent += c.options.Budget.Write
-	write.Condition = target.IfAbsent // for the shadow: the root is new
-	c.stage(&c.learning, []target.Write{write}, time.Now())
-	write.Condition = target.Always // so that a batch can be sent again
-	return &c.learning.writes[0], l.add(&write)
+	return c.know(write, time.Now()), l.add(&write)
 }
 
 // Know takes note of a document that another shard loads.
 func (l *Loader) Know(write target.Write) {
 	if c := l.client; c.shadow.lacks(write.Collection, write.Name) {
-		write.Condition = target.IfAbsent
-		c.stage(&c.learning, []target.Write{write}, time.Time{})
+		c.know(write, time.Time{})
 	}
 }
 

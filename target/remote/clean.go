@@ -18,6 +18,8 @@ import (
 
 const pageSize = 2000
 
+var nameField = &pb.StructuredQuery_FieldReference{FieldPath: document.NameField}
+
 // Root is what a run has left in a database.
 type Root struct {
 	RunID, Scenario string
@@ -45,7 +47,7 @@ func (s *Service) Clean(ctx context.Context, r Root, pace Pace, deleted func()) 
 	// With no collection named, this finds documents at any depth, even under those that are missing.
 	descendants := &pb.StructuredQuery{
 		From:   []*pb.StructuredQuery_CollectionSelector{{AllDescendants: true}},
-		Select: &pb.StructuredQuery_Projection{Fields: []*pb.StructuredQuery_FieldReference{{FieldPath: document.NameField}}},
+		Select: &pb.StructuredQuery_Projection{Fields: []*pb.StructuredQuery_FieldReference{nameField}},
 	}
 	err := s.each(ctx, root.Resource(nil), descendants, func(d *pb.Document) error {
 		if d.GetName() == root.Resource(nil) {
@@ -70,7 +72,7 @@ func (s *Service) Clean(ctx context.Context, r Root, pace Pace, deleted func()) 
 // each visits a query's results in order of name. Each page starts after the last, so it steps over no deleted data.
 func (s *Service) each(ctx context.Context, parent string, q *pb.StructuredQuery, visit func(*pb.Document) error) error {
 	q.Limit = wrapperspb.Int32(pageSize)
-	q.OrderBy = []*pb.StructuredQuery_Order{{Field: &pb.StructuredQuery_FieldReference{FieldPath: document.NameField}, Direction: pb.StructuredQuery_ASCENDING}}
+	q.OrderBy = []*pb.StructuredQuery_Order{{Field: nameField, Direction: pb.StructuredQuery_ASCENDING}}
 	for {
 		var page []*pb.Document
 		err := persist(ctx, func(ctx context.Context) (err error) {

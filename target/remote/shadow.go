@@ -94,8 +94,15 @@ func (c *Client) learn(collection *keyspace.Collection, f *found) {
 		return
 	}
 	if fields, err := c.root.Content(f.content); err == nil {
-		c.stage(&c.learning, []target.Write{{Kind: target.Set, Condition: target.IfAbsent, Collection: collection, Name: f.name, Fields: fields}}, time.Time{})
+		c.know(target.Write{Kind: target.Set, Collection: collection, Name: f.name, Fields: fields}, time.Time{})
 	}
+}
+
+// know takes in a document as a new one. What it returns is valid until the next call.
+func (c *Client) know(write target.Write, now time.Time) *trace.Write {
+	write.Condition = target.IfAbsent
+	c.stage(&c.learning, []target.Write{write}, now)
+	return &c.learning.writes[0]
 }
 
 // staging is the rows that a commit implies.

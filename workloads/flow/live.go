@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -88,7 +89,7 @@ func (w *Workload) allot(dst []allotment, flow int, stream random.Stream) []allo
 func countNew(steps []*step, c *collection, outer random.Stream) (count int64) {
 	for _, s := range steps {
 		var own int64
-		if pick := s.pick; s.collection == c && s.Search == nil && (pick == nil && c.pick.kind == scenario.New || pick != nil && pick.kind == scenario.New) {
+		if s.collection == c && s.Search == nil && cmp.Or(s.pick, c.pick).kind == scenario.New {
 			own = 1
 		}
 		if s.certain {
