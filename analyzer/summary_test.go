@@ -113,7 +113,12 @@ func TestHeatmapsConserveRowsAndAreFinerThanSplits(t *testing.T) {
 			for _, value := range matrix.Plane(keyviz.Count, keyviz.Writes, keyviz.Arrivals) {
 				total += int64(value)
 			}
-			count, splits := len(matrix.Rows), result.Summary.Timeline[11].Splits
+			count, splits := len(matrix.Rows), len(matrix.Bands)
+			for cell, cuts := range matrix.Plane(keyviz.Count, keyviz.Split) {
+				if cell%matrix.Columns == matrix.Columns-1 {
+					splits += int(cuts)
+				}
+			}
 			if total != want || count > limit || limit == keyviz.MaxRows && count <= splits {
 				t.Errorf("table %v in %d of %d rows, on %d splits: total %d, want %d", table, count, limit, splits, total, want)
 			}

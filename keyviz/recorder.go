@@ -13,7 +13,7 @@ const (
 	usualColumn, fewColumns = 10 * time.Second, 180
 	// A column keeps, of each kind and table, this many keys for the square root of its rows. The cost for each
 	// row so falls as traffic grows, and the most is reached where each of MaxRows has some 25 operations a second.
-	keysPerRoot, fewestKeys, mostKeys = 3, 64, 1536
+	keysPerRoot, fewestKeys, mostKeys = 3, 192, 1536
 	// Past this many bytes of samples, columns are joined in pairs.
 	memoryLimit = 256 << 20
 )
@@ -58,13 +58,13 @@ func columnWidth(length time.Duration) time.Duration {
 	return (length/MaxColumns + h).Truncate(h)
 }
 
-// Observe counts the rows that a request asked for, whether or not it got them. One
-// that is out of order, or is drained after the end, counts in the latest column.
+// Observe counts the rows that a request asked for, whether or not it got them. One that is
+// out of order counts in the latest column. One that is drained after the end is off the map.
 func (r *Recorder) Observe(event *trace.Event) {
 	if event.Census != nil {
 		r.splits.add(event.Census, r.length)
 	}
-	if event.Established {
+	if event.Established || r.length > 0 && event.Start >= r.length {
 		return
 	}
 	if event.Start >= r.columnEnd {
@@ -142,9 +142,6 @@ func (r *Recorder) strand(kind Kind, space *keyspace.Space) *strand {
 
 // advance closes the open column, and opens the one that now is in.
 func (r *Recorder) advance(now time.Duration) {
-	if r.length > 0 && r.columnEnd >= r.length {
-		return
-	}
 	size := 0
 	for i, keys := range r.shareKeys() {
 		s := r.all[i]
@@ -157,9 +154,6 @@ func (r *Recorder) advance(now time.Duration) {
 	}
 	if size > memoryLimit {
 		r.widen()
-	}
-	if r.length > 0 {
-		now = min(now, r.length-1)
 	}
 	r.makeRoom(now)
 	r.column = int(now / r.width)

@@ -15,6 +15,8 @@ const (
 	oversampling = 4
 	// A key is cut this far past the point where it differs from its neighbours.
 	keyTail = 48
+	// However quiet a strand was, its next sample may grow to this, in case it is quiet no longer.
+	smallestLimit = 256
 )
 
 // strand is the traffic of one kind to one space.
@@ -67,7 +69,7 @@ func newStrand(kind Kind, space *keyspace.Space, others int) *strand {
 // reopen begins a column, which is expected to be like the last.
 func (s *strand) reopen(keys int) {
 	size := oversampling * keys
-	s.Reset(int(s.Seen())/size, max(4*size, 4*fewestKeys), math.MaxInt)
+	s.Reset(int(s.Seen())/size, max(4*size, smallestLimit), math.MaxInt)
 	s.TakeFirst()
 	if s.worst = 0; !s.timed {
 		s.worst = math.MaxInt64

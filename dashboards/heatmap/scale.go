@@ -65,7 +65,7 @@ func (s *Sheet) top(metric Metric) float64 {
 		return 0
 	}
 	highest, totals := 0.0, make([]float64, s.Columns)
-	// The last column may be a sliver, and has the work that was drained after the end.
+	// The last column may be a sliver, whose few requests make a wild rate.
 	for _, columns := range []int{s.Columns - 1, s.Columns} {
 		for row := range m.Rows {
 			for column := range columns {

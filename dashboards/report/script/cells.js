@@ -19,33 +19,34 @@ class Frame {
 // place the highest has it, so that no hot row is lost by zooming out. The rows
 // of a band with a finding are at least bold lines thick.
 function pool(map, plane, frame, width, height, bold = 1) {
-  const { run } = map;
+  const { columns, column: seconds, duration } = map.run;
   const grid = new Frame({ left: 0, top: 0, width, height }, frame.time, frame.keys);
-  const span = (from, to, size) => {
+  const span = (from, to, least, size) => {
     const start = clamp(Math.round(from), 0, size - 1);
-    return [start, clamp(Math.round(to), start + 1, size)];
+    return [start, clamp(Math.round(to), start + least, size)];
   };
-  const [firstColumn, endColumn] = map.columnsIn(frame.time);
-  const [starts, ends] = [new Int32Array(run.columns), new Int32Array(run.columns)];
-  for (let column = firstColumn; column < endColumn; column++) {
-    [starts[column], ends[column]] = span(grid.x(column * run.column), grid.x(Math.min((column + 1) * run.column, run.duration)), width);
-  }
-  const [values, line] = [new Float32Array(width * height), new Float32Array(width)];
-  const focused = map.bands.filter((band) => band.focused);
-  const [firstRow, endRow] = map.rowsIn(frame.keys);
-  for (let row = firstRow; row < endRow; row++) {
-    const [top, bottom] = span(grid.y(map.rows[row].top), grid.y(map.rows[row].bottom), height);
-    const least = focused.some((band) => band.first <= row && row < band.end) ? bold : 1;
-    line.fill(0);
-    for (let column = firstColumn; column < endColumn; column++) {
-      const value = plane[row * run.columns + column];
-      for (let x = starts[column]; value > 0 && x < ends[column]; x++) if (value > line[x]) line[x] = value;
+  const [[firstRow, endRow], [firstColumn, endColumn]] = [map.rowsIn(frame.keys), map.columnsIn(frame.time)];
+
+  const lines = new Float32Array(height * columns);
+  for (const band of map.bands) {
+    for (let row = Math.max(band.first, firstRow); row < Math.min(band.end, endRow); row++) {
+      const [top, bottom] = span(grid.y(map.rows[row].top), grid.y(map.rows[row].bottom), band.focused ? bold : 1, height);
+      for (let y = top; y < bottom; y++) raise(lines, y * columns + firstColumn, plane, row * columns + firstColumn, endColumn - firstColumn);
     }
-    for (let at = top * width; at < clamp(bottom, top + least, height) * width; at += width) {
-      for (let x = 0; x < width; x++) if (line[x] > values[at + x]) values[at + x] = line[x];
+  }
+  const values = new Float32Array(width * height);
+  for (let column = firstColumn; column < endColumn; column++) {
+    const [left, right] = span(grid.x(column * seconds), grid.x(Math.min((column + 1) * seconds, duration)), 1, width);
+    for (let y = 0; y < height; y++) {
+      const value = lines[y * columns + column];
+      for (let at = y * width + left; value > 0 && at < y * width + right; at++) if (value > values[at]) values[at] = value;
     }
   }
   return values;
+}
+
+function raise(target, to, source, from, count) {
+  for (let i = 0; i < count; i++) if (source[from + i] > target[to + i]) target[to + i] = source[from + i];
 }
 
 // cellImage returns a plane as pixels. One that is undefined is all dark.

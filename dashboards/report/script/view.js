@@ -108,9 +108,9 @@ class View {
       const all = fields.get(name)?.split(",").map(Number);
       return all?.length === count && all.every(Number.isFinite) ? all : null;
     };
-    // A page that is opened without a view begins with what shows its worst finding.
-    const worst = data.runs[0].places.find((place) => place.outlined);
-    const overlays = fields.has("metric") ? (fields.get("show") ?? "").split(",") : [worst?.overlay];
+    // A page that is opened without a view begins with what shows its findings.
+    const outlined = data.runs.flatMap((run) => run.places).filter((place) => place.outlined);
+    const overlays = fields.has("metric") ? (fields.get("show") ?? "").split(",") : outlined.map((place) => place.overlay);
     this.state = {
       metric: data.metric(fields.get("metric"))?.id ?? data.first,
       time: this.fitTime(numbers("time", 2)),
