@@ -32,6 +32,8 @@ const maxWorkers = 4
 // Options is how to search.
 type Options struct {
 	MaxRate float64
+	// Near, if set, is where the answer is expected to be.
+	Near float64
 	// Memory is the bytes available; 0 refuses no probe.
 	Memory uint64
 	// Progress, if set, is told of each probe before it runs. flow is empty for all together.
@@ -64,11 +66,17 @@ func Total(ctx context.Context, s *scenario.Scenario, options Options) (*Result,
 	held, ignored := conditions(s)
 	total := &search{
 		prober:    newProber(ctx, s, held, options, func(flow *scenario.Flow, rate float64) float64 { return flow.Schedule.Peak() * rate / peak }),
-		tolerance: totalTolerance, most: options.MaxRate,
+		tolerance: totalTolerance, most: options.MaxRate, stride: stride,
 	}
 	first, err := total.try(min(peak, options.MaxRate))
 	if err != nil {
 		return nil, err
+	}
+	if total.failed == nil && options.Near > first.rate {
+		total.stride = 2
+		if _, err := total.try(options.Near); err != nil {
+			return nil, err
+		}
 	}
 	ceiling, err := total.find()
 	if err != nil {
@@ -160,7 +168,7 @@ func flowCeiling(ctx context.Context, s *scenario.Scenario, flow *scenario.Flow,
 		return min(of.Schedule.Peak()*rate/flow.Schedule.Peak(), shareOf(of)/2)
 	})
 	p.flow, p.budget, p.largest = flow.Name, flowBudget, largestFlowProbe
-	own := &search{prober: p, tolerance: flowTolerance, most: options.MaxRate}
+	own := &search{prober: p, tolerance: flowTolerance, most: options.MaxRate, stride: stride}
 	if _, err := own.try(min(max(roundDown(shareOf(flow)), own.stepUp(0)), options.MaxRate)); err != nil {
 		return record.Ceiling{}, err
 	}
@@ -178,9 +186,7 @@ func withSuppliers(s *scenario.Scenario, flow *scenario.Flow) []*scenario.Flow {
 		scenario.EachStep(f.Steps, func(step *scenario.Step) { found = found || step.Reaches(c) && what(step) })
 		return found
 	}
-	deletes := func(step *scenario.Step) bool {
-		return step.Verb == scenario.Delete || step.Search != nil && step.Search.Then == scenario.ThenDelete
-	}
+	deletes := func(step *scenario.Step) bool { return step.Search != nil && step.Search.Then == scenario.ThenDelete }
 	flows := []*scenario.Flow{flow}
 	for i := 0; i < len(flows); i++ {
 		for _, c := range s.Only(flows[i : i+1]).Collections {

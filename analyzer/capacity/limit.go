@@ -86,7 +86,10 @@ func (s *search) explain() (record.Ceiling, error) {
 func (s *search) slowed() *rules.Finding {
 	counted := slices.ContainsFunc(s.failed.broken, func(g record.Gate) bool { return strings.HasPrefix(g.Expr, "findings.") })
 	findings := s.failed.run.Summary.Findings
-	if at := slices.IndexFunc(findings, func(f rules.Finding) bool { return counted || slowing[f.Rule] != nil && f.Severity != rules.Note }); at >= 0 {
+	if at := slices.IndexFunc(findings, func(f rules.Finding) bool {
+		// A busy range is slow only when it is near failing, which a faster probe shows.
+		return counted || slowing[f.Rule] != nil && f.Severity != rules.Note && f.Rule != "hot-range"
+	}); at >= 0 {
 		return &findings[at]
 	}
 	return nil

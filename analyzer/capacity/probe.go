@@ -80,7 +80,7 @@ func (p *prober) at(rate float64, length time.Duration) *scenario.Scenario {
 func (p *prober) length(rate float64) time.Duration {
 	affordable := time.Duration(min(p.budget/(rate*p.work), scenario.MaxDuration.Seconds()) * float64(time.Second))
 	least := p.least
-	if rate*p.work > heavyWork {
+	if rate*p.work > heavyWork || p.flow != "" && rate == p.options.MaxRate && rate*p.work > heavyWork/10 {
 		least /= 2
 	}
 	return min(max(affordable.Truncate(shortest), least), p.scenario.Duration)

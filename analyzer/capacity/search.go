@@ -24,7 +24,7 @@ const (
 // search narrows the gap between a rate that passes and one that fails.
 type search struct {
 	*prober
-	tolerance, most float64
+	tolerance, most, stride float64
 
 	passed, failed *probe // the fastest and the slowest
 	// cause is the slowest failure that has an error finding, until find settles on what explains the limit.
@@ -139,16 +139,19 @@ func (s *search) next() float64 {
 	}
 	switch {
 	case s.passed == nil:
-		return max(roundDown(high/stride), least)
+		return max(roundDown(high/s.stride), least)
 	case s.failed != nil:
 		return roundDown(math.Sqrt(low * high))
 	}
-	return min(s.stepUp(low), most)
+	if s.stepUp(low)*1.5 > most {
+		return most
+	}
+	return s.stepUp(low)
 }
 
 // stepUp passes over the rates at which any probe is cheap.
 func (s *search) stepUp(from float64) float64 {
-	return roundDown(max(from*stride, min(cheapRate, cheapWork/s.work)))
+	return roundDown(max(from*s.stride, min(cheapRate, cheapWork/s.work)))
 }
 
 // documentedRules have a limit on a rate that Firestore documents, and an Excess in proportion to that rate.

@@ -34,10 +34,10 @@ func shardCounter(d *draft, f fault) {
 		}
 		path := parent + "/" + id
 		d.root.Get("collections").Set(path, outline.Map("id", outline.Map("int", outline.List(1, shards)), "pick", "new"))
-		moveIncrements(d, step, path)
-		homes[parent] = true
+		homes[parent], d.sharded = true, true
 		d.title = fmt.Sprintf("Shard the counter in %s %d ways", f.Collection, shards)
 		d.must("Instead of changing %s, increment one of %d documents in %s, chosen at random, with set and merge.", shown(step), shards, shown(step)+"/"+id)
+		moveIncrements(d, step, path)
 	}
 	for _, step := range d.steps(f.Collection) {
 		if step.Verb == scenario.Get && homes[counterPath(step)] {

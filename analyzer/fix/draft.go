@@ -27,6 +27,7 @@ type draft struct {
 	// title is set by a remedy that has found something to do.
 	title       string
 	application []string
+	sharded     bool
 }
 
 func newDraft(s *scenario.Scenario) *draft {
@@ -41,7 +42,8 @@ func (d *draft) scenario(complete bool) (*scenario.Scenario, error) {
 		if old := d.root.Get(key); old == nil {
 			d.root.Items = slices.Insert(d.root.Items, 1, outline.Map(key, value).Items...)
 		} else if old.String() != outline.Of(value).String() {
-			*old = outline.Node{Key: key, Kind: outline.Of(value).Kind, Text: outline.Of(value).Text, Comments: old.Comments}
+			comments := old.Comments
+			d.root.Set(key, value).Get(key).Comments = comments
 		}
 	}
 	ensure("indexes", record.IndexesFile)

@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/firedrill/firedrill/analyzer"
@@ -23,6 +23,8 @@ const (
 	harmless = 0.85
 	// Shards are sized for the scenario's peak with this to spare, and for at least this many writes a second to their collection.
 	headroom, leastWrites = 1.25, 2000
+	// pricedRate is the starts a second that bills are given for where a scenario's own rates are guesses.
+	pricedRate = 100
 )
 
 // Options is how far to go.
@@ -45,12 +47,12 @@ type fixer struct {
 	options Options
 	design  *scenario.Scenario
 	found   *capacity.Result
-	// limitsFlows is the fingerprints of what limited any one flow at the start, and tried those that have had their turn.
-	limitsFlows []string
-	tried       map[string]int
-	remedies    []record.Remedy
-	notes       []string
-	sizedFor    float64
+	// tried counts the turns that each finding has had, by its fingerprint.
+	tried    map[string]int
+	remedies []record.Remedy
+	notes    []string
+	sizedFor float64
+	sharded  bool
 }
 
 // Apply fixes a copy of s.
@@ -81,27 +83,13 @@ func Apply(ctx context.Context, s *scenario.Scenario, options Options) (*Result,
 	return result, nil
 }
 
-// liftLimits ends with each flow's own ceiling known. One that is low may hide behind a limit that has no remedy.
-func (f *fixer) liftLimits() error {
-	for {
-		for applied := true; applied && len(f.remedies) < maxRemedies; {
-			var err error
-			if applied, err = f.applyOne(); err != nil {
-				return err
-			}
-		}
-		if f.capacity().Flows != nil {
-			return nil
-		}
-		if err := f.found.AddFlows(f.ctx, f.design, f.options.Options); err != nil {
+func (f *fixer) liftLimits() (err error) {
+	for applied := true; applied && len(f.remedies) < maxRemedies; {
+		if applied, err = f.applyOne(); err != nil {
 			return err
 		}
-		for _, ceiling := range slices.Collect(maps.Values(f.capacity().Flows)) {
-			if ceiling.Limited {
-				f.limitsFlows = append(f.limitsFlows, ceiling.Limit.Fingerprint)
-			}
-		}
 	}
+	return f.found.AddFlows(f.ctx, f.design, f.options.Options)
 }
 
 func (f *fixer) capacity() *record.Capacity { return f.found.Run.Summary.Capacity }
@@ -110,18 +98,20 @@ func (f *fixer) capacity() *record.Capacity { return f.found.Run.Summary.Capacit
 func (f *fixer) applyOne() (bool, error) {
 	var faults []fault
 	if limit := f.capacity().Limit; limit != nil {
-		faults = append(faults, fault{Finding: *limit, seen: f.found.Beyond})
+		faults = append(faults, fault{*limit, f.found.Beyond, f.targetFor(limit.Collection)})
 	}
 	for _, finding := range f.found.Run.Summary.Findings {
-		if finding.Severity != rules.Note || finding.Rule == "offset-pagination" || slices.Contains(f.limitsFlows, finding.Fingerprint) {
-			faults = append(faults, fault{Finding: finding, seen: f.found.Run})
+		// A rising key may be only a note because a limit that has no remedy comes first.
+		next := fault{finding, f.found.Run, f.targetFor(finding.Collection)}
+		hidden := strings.HasPrefix(finding.Rule, "sequential-") && next.excessAtTarget() > 1
+		if finding.Severity != rules.Note || finding.Rule == "offset-pagination" || hidden {
+			faults = append(faults, next)
 		}
 	}
 	for _, fault := range faults {
 		// A field may need an exemption, and then shards.
 		const turns = 2
 		if remedy := remedies[fault.Rule]; remedy != nil && f.tried[fault.Fingerprint] < turns {
-			fault.target = f.targetFor(fault.Collection)
 			if kept, err := f.try(fault, remedy); kept || err != nil {
 				f.tried[fault.Fingerprint]++
 				return kept, err
@@ -177,7 +167,9 @@ func (f *fixer) try(fault fault, remedy func(*draft, fault)) (kept bool, err err
 	}
 	found := f.found
 	if fault.Rule != rampRule { // a warm database does not care how it became so
-		if found, err = capacity.Total(f.ctx, changed, f.options.Options); err != nil {
+		options := f.options.Options
+		options.Near = f.capacity().Rate
+		if found, err = capacity.Total(f.ctx, changed, options); err != nil {
 			return false, err
 		}
 	}
@@ -192,12 +184,19 @@ func (f *fixer) try(fault fault, remedy func(*draft, fault)) (kept bool, err err
 		Title: d.title, For: analyzer.Soften(fault.Finding, f.design.Guesses), Application: d.application,
 		Added: added, Removed: removed, Before: before, After: after,
 	})
+	f.sharded = f.sharded || d.sharded
 	f.design, f.found, f.sizedFor = changed, found, max(f.sizedFor, fault.target)
 	return true, nil
 }
 
 func standing(c *record.Capacity) record.Standing {
-	return record.Standing{Rate: c.Rate, Limited: c.Limited, MonthUSD: c.PeakMonthUSD}
+	bill := c.PeakMonthUSD
+	if c.TestMix && c.Rate > 0 {
+		bill = c.MonthUSD * pricedRate / c.Rate
+	} else if c.TestMix {
+		bill *= pricedRate / c.Peak
+	}
+	return record.Standing{Rate: c.Rate, Limited: c.Limited, MonthUSD: bill}
 }
 
 // rampUp runs the design as it is written, which alone can show a rate that rises too fast, and remedies that.
@@ -250,8 +249,10 @@ func (f *fixer) report(summary *record.Summary) {
 		f.notes = append(f.notes, "Nothing was changed: no finding has a remedy that firedrill can apply.")
 	}
 	if rate := f.shownRate(); rate > 0 {
-		f.notes = append(f.notes, fmt.Sprintf("The runs before and after are both at %s starts a second. The bills of the steps are for the scenario's own %s a second.",
-			words.Number(rate), words.Number(f.design.Peak())))
+		f.notes = append(f.notes, fmt.Sprintf("The runs before and after are both at %s starts a second. The steps' bills are for %d a second.", words.Number(rate), pricedRate))
+	}
+	if f.sharded {
+		f.notes = append(f.notes, fmt.Sprintf("Shards are sized for up to %s starts a second. For more, give --target.", words.Number(f.sizedFor)))
 	}
 	summary.Notes = append(summary.Notes, f.notes...)
 	summary.Gates = capacity.Judge(summary, f.design.Gates, f.design)

@@ -102,10 +102,13 @@ func shardIndexes(d *draft, f fault, hot []index.Definition, queries []*scenario
 	for _, step := range queries {
 		shards = min(shards, maxBranches/branches(step.Search.Where))
 	}
-	if shards = min(shards, maxBranches); !usable || needed <= 1 || shards < max(present, 2) || shards == present && !slices.ContainsFunc(hot, func(h index.Definition) bool { return !isSharded(h) }) {
+	shards = min(shards, maxBranches)
+	unsharded := slices.DeleteFunc(slices.Clone(hot), isSharded)
+	if !usable || needed <= 1 || shards < max(present, 2) || shards == present && len(unsharded) == 0 {
 		return
 	}
 
+	d.sharded = true
 	d.title = fmt.Sprintf("Shard %s %d ways", f.Subject(), shards)
 	d.must("Give each document in %s a field %s, a random whole number from 1 to %d.", f.Collection, shardField, shards)
 	if present == 0 {
@@ -117,7 +120,7 @@ func shardIndexes(d *draft, f fault, hot []index.Definition, queries []*scenario
 	if present == 0 {
 		d.override(index.Override{Collection: f.Collection, Path: document.FieldPath{shardField}})
 	}
-	for _, definition := range slices.DeleteFunc(hot, isSharded) {
+	for _, definition := range unsharded {
 		d.indexes.Composites = slices.DeleteFunc(d.indexes.Composites, func(other index.Definition) bool { return other.String() == definition.String() })
 		definition.Composite, definition.Fields = true, append([]index.Field{{Path: document.FieldPath{shardField}, Mode: index.Ascending}}, definition.Fields...)
 		d.indexes = d.indexes.With([]index.Definition{definition})

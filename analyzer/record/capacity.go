@@ -51,7 +51,7 @@ type Remedy struct {
 	After   Standing `json:"after"`
 }
 
-// Standing is a design's capacity, and its bill for thirty days at the scenario's own peak.
+// Standing is a design's capacity, and its bill for thirty days at one rate that is the same for every step.
 type Standing struct {
 	Rate     float64 `json:"rate"`
 	Limited  bool    `json:"limited"`
