@@ -45,9 +45,11 @@ func judgeAllow(allow *security.Allow, now time.Time) Finding {
 	}
 	anyone, date := allow.Admits(security.Stranger{At: now})
 	signedIn, _ := allow.Admits(security.Stranger{At: now, SignedIn: true})
-	once, _ := allow.Admits(security.Stranger{At: date.Add(-time.Second)})
-	later, _ := allow.Admits(security.Stranger{At: date.Add(time.Second)})
-	testMode := !date.IsZero() && once && !later
+	admitsAt := func(at time.Time) bool {
+		admits, _ := allow.Admits(security.Stranger{At: at})
+		return admits
+	}
+	testMode := !date.IsZero() && admitsAt(date.Add(-time.Second)) && !admitsAt(date.Add(time.Second))
 	what := strings.Join(allow.Methods, ", ") + " /" + strings.Join(allow.Path, "/")
 	if allow.Everything() {
 		what += ", which covers every collection"

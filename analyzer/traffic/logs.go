@@ -18,7 +18,7 @@ import (
 
 const (
 	blockSize = 1 << 20
-	// A file that has no usable record in this many bytes is no log.
+	// A file that has no usable record in this many bytes on end is no log.
 	maxBarren = 64 << 20
 )
 
@@ -101,8 +101,8 @@ func (l *logReader) read(ctx context.Context, path string) error {
 		return err
 	}
 	defer file.Close()
-	before, records, b := l.Input, newRecords(input.Decoded(file)), l.newBlock(path)
-	barren := func() bool { return l.Input.Records-l.Input.Unused == before.Records-before.Unused }
+	records, b := newRecords(input.Decoded(file)), l.newBlock(path)
+	usable, usableAt := l.usable(), int64(0)
 	for due := int64(blockSize); records.Scan(); {
 		if text := records.Bytes(); len(text) > 0 {
 			b.text = append(b.text, text...)
@@ -114,8 +114,10 @@ func (l *logReader) read(ctx context.Context, path string) error {
 		if err := errors.Join(ctx.Err(), l.send(b, cap(l.work))); err != nil {
 			return err
 		}
-		if b, due = l.newBlock(path), records.scanned+blockSize; records.scanned > maxBarren && barren() {
-			break
+		if b, due = l.newBlock(path), records.scanned+blockSize; l.usable() > usable {
+			usable, usableAt = l.usable(), records.scanned
+		} else if records.scanned-usableAt > maxBarren {
+			return fmt.Errorf("%s:%d: there is no usable record in the %d MiB before this line; leave out what is not Firestore's", path, records.line, maxBarren>>20)
 		}
 	}
 	if err := l.send(b, 0); err != nil {
@@ -130,12 +132,10 @@ func (l *logReader) read(ctx context.Context, path string) error {
 	case err != nil:
 		return fmt.Errorf("%s is damaged: %w", path, err)
 	}
-	// One of several may be from an hour in which nothing happened.
-	if barren() && (len(l.paths) == 1 || records.scanned > maxBarren) {
-		return l.nothingUsable(path)
-	}
 	return nil
 }
+
+func (l *logReader) usable() int64 { return l.Input.Records - l.Input.Unused }
 
 func (l *logReader) nothingUsable(path string) error {
 	if len(l.Input.Reasons) == 0 {

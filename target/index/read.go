@@ -8,7 +8,11 @@ import (
 	"github.com/firedrill/firedrill/target/input"
 )
 
-const maxCompositeFields = 100
+const (
+	maxCompositeFields = 100
+	// Several times Firestore's quota of 1,000 each, which can be raised.
+	maxComposites, maxOverrides = 10_000, 5_000
+)
 
 // ReadFile reads a firestore.indexes.json file, or one of gcloud's listings.
 func ReadFile(path string) (*Config, error) {
@@ -46,6 +50,15 @@ type outline struct {
 }
 
 func (r reader) outline(root *input.Node) outline {
+	file := r.findEntries(root)
+	if len(file.composites) > maxComposites || len(file.overrides) > maxOverrides {
+		r.Problem(root.Position, "the file has more than the limit of %d indexes or %d field overrides", maxComposites, maxOverrides)
+		return outline{}
+	}
+	return file
+}
+
+func (r reader) findEntries(root *input.Node) outline {
 	if result := root.Get("result"); result != nil && root.Get("status") != nil {
 		root = result // the envelope of `firebase firestore:indexes --json`
 	}

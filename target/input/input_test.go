@@ -123,3 +123,12 @@ func FuzzParseYAML(f *testing.F) {
 	fuzz(f, "a.yaml", "a: &x [1, {b: c}]\nd:\n  <<: {e: *x}\n  f: |\n    g\n")
 }
 func FuzzParseJSON(f *testing.F) { fuzz(f, "a.json", `{"a": [1, 2.5, "x", null], /* c */}`) }
+
+func TestJSONThatWouldExhaustTheStackIsRefused(t *testing.T) {
+	for _, opening := range []string{"[", `{"a":`, `["]",/*]*/`, "[//]\n"} {
+		text := strings.Repeat(opening, input.MaxFileSize/len(opening))
+		if _, err := input.ParseJSON("f", []byte(text)); err == nil || !strings.Contains(err.Error(), "nested more than 100") {
+			t.Errorf("%s over and over gives %v", opening, err)
+		}
+	}
+}

@@ -15,6 +15,9 @@ func ParseJSON(file string, text []byte) (*Node, error) {
 	if err := CheckText(file, text); err != nil {
 		return nil, err
 	}
+	if offset := tooDeepAt(text); offset >= 0 {
+		return nil, tooDeep(LinesOf(file, text).At(offset))
+	}
 	// The newline ends a comment on the last line.
 	root, err := hujson.Parse(append(text[:len(text):len(text)], '\n'))
 	if err != nil {
@@ -29,14 +32,40 @@ func ParseJSON(file string, text []byte) (*Node, error) {
 		}
 		return nil, problemAt(at, "not valid JSON: %.200s", message)
 	}
-	return jsonNode(&root, LinesOf(file, text), 0)
+	return jsonNode(&root, LinesOf(file, text)), nil
 }
 
-func jsonNode(value *hujson.Value, lines Lines, depth int) (*Node, error) {
-	node := &Node{Position: lines.At(value.StartOffset)}
-	if depth > MaxDepth {
-		return nil, tooDeep(node.Position)
+// tooDeepAt returns the offset of the first bracket past MaxDepth, or -1. The parser has no such limit, and would run out of stack.
+func tooDeepAt(text []byte) int {
+	skipTo := func(from int, end string) int {
+		before, _, _ := bytes.Cut(text[from:], []byte(end))
+		return from + len(before) + len(end) - 1
 	}
+	for i, depth := 0, 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '[' || c == '{':
+			if depth++; depth > MaxDepth {
+				return i
+			}
+		case c == ']' || c == '}':
+			depth--
+		case c == '"':
+			for i++; i < len(text) && text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case c == '/' && bytes.HasPrefix(text[i:], []byte("//")):
+			i = skipTo(i, "\n")
+		case c == '/' && bytes.HasPrefix(text[i:], []byte("/*")):
+			i = skipTo(i+2, "*/")
+		}
+	}
+	return -1
+}
+
+func jsonNode(value *hujson.Value, lines Lines) *Node {
+	node := &Node{Position: lines.At(value.StartOffset)}
 	var items []*hujson.Value
 	switch value := value.Value.(type) {
 	case hujson.Literal:
@@ -60,13 +89,9 @@ func jsonNode(value *hujson.Value, lines Lines, depth int) (*Node, error) {
 		node.TrailingComma = new(lines.At(items[last].EndOffset + len(items[last].AfterExtra)))
 	}
 	for _, item := range items {
-		child, err := jsonNode(item, lines, depth+1)
-		if err != nil {
-			return nil, err
-		}
-		node.Items = append(node.Items, child)
+		node.Items = append(node.Items, jsonNode(item, lines))
 	}
-	return node, nil
+	return node
 }
 
 func jsonKind(literal hujson.Literal) Kind {

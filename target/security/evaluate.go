@@ -17,7 +17,7 @@ type (
 )
 
 // Firestore stops calls at this depth. The steps bound a file whose functions each call the next many times.
-const maxCallDepth, maxSteps = 20, 20_000
+const maxCallDepth, maxSteps = 20, 5_000
 
 // Stranger is someone with no claim to any data.
 type Stranger struct {
@@ -59,6 +59,9 @@ func (v *evaluator) value(e *expression, in scope) any {
 	values := make([]any, len(e.operands))
 	for i, operand := range e.operands {
 		values[i] = v.value(operand, in)
+		if i == 0 && (e.operator == "||" && values[0] == true || e.operator == "&&" && values[0] == false) {
+			return values[0]
+		}
 	}
 	switch e.operator {
 	case constant:

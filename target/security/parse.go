@@ -50,6 +50,9 @@ var methods = map[string][]string{
 	"write": {"create", "update", "delete"}, "create": {"create"}, "update": {"update"}, "delete": {"delete"},
 }
 
+// maxAllows bounds the time that a file can take.
+const maxAllows = 10_000
+
 // parser keeps its first error, and from then on sees only the end of the file.
 type parser struct {
 	text   []byte
@@ -125,7 +128,9 @@ func (p *parser) allow(b *block) {
 	if len(b.path) >= 3 && b.path[0] == "databases" && b.path[2] == "documents" {
 		allow.Path = b.path[3:]
 	}
-	p.advance()
+	if p.advance(); len(p.rules.Allows) == maxAllows {
+		p.failAt(p.token.offset, fmt.Sprintf("the file has more than the limit of %d allow statements", maxAllows))
+	}
 	for more := true; more; more = p.accept(",") {
 		if methods[p.token.text] == nil {
 			p.fail("read, write, get, list, create, update or delete")
