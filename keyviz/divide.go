@@ -80,7 +80,7 @@ func (d *divider) resolution(layers int) float64 {
 
 	// Neighbouring keys are seen all through a run, unless the traffic moves.
 	const neighbours = 16
-	first, last, spans, groups := math.MaxInt, 0, 0, 0
+	first, last, spans, groups, travel, previous := math.MaxInt, 0, 0, 0, 0, -1
 	for run := range slices.Chunk(d.items, neighbours) {
 		from, to := math.MaxInt, 0
 		for _, item := range run {
@@ -88,9 +88,16 @@ func (d *divider) resolution(layers int) float64 {
 			from, to = min(from, column), max(to, column)
 		}
 		first, last, spans, groups = min(first, from), max(last, to), spans+to-from+1, groups+1
+		if previous >= 0 {
+			travel += max(from-previous, previous-from)
+		}
+		previous = from
 	}
 	length := float64(last - first + 1)
-	moving := min(steady*length*float64(groups)/float64(spans), columns[main], float64(movingBuckets/layers))
+	// Each edge needs about a bucket for each column. In key order, time is crossed once for the first and twice for each other.
+	const mostEdges = 4
+	edges := min(max((float64(travel)/length+1)/2, 1), mostEdges)
+	moving := min(steady*length*float64(groups)/float64(spans), edges*columns[main], float64(movingBuckets/layers))
 	if moving < 2*steady {
 		moving = 0 // chance, which would give like layers unlike buckets
 	}

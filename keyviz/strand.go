@@ -29,6 +29,7 @@ type strand struct {
 	kind  Kind
 	space *keyspace.Space
 	timed bool
+	share int // of the keys of the last column in which it had traffic
 	// The closed columns, in order, without pointers for the collector to follow.
 	points []point
 	keys   []byte
@@ -69,6 +70,7 @@ func newStrand(kind Kind, space *keyspace.Space, others int) *strand {
 // reopen begins a column, which is expected to be like the last.
 func (s *strand) reopen(keys int) {
 	size := oversampling * keys
+	s.share = keys
 	s.Reset(int(s.Seen())/size, max(4*size, smallestLimit), math.MaxInt)
 	s.TakeFirst()
 	if s.worst = 0; !s.timed {

@@ -2,7 +2,7 @@ package keyviz
 
 import "slices"
 
-// widen joins columns in pairs. Each pair keeps as many points as the larger had.
+// widen joins columns in pairs. Each pair keeps as many points as the larger had, or as a new column might.
 func (s *strand) widen() {
 	points, keys := s.points, s.keys
 	s.points, s.keys = make([]point, 0, len(points)), make([]byte, 0, len(keys))
@@ -16,7 +16,7 @@ func (s *strand) widen() {
 			pair[p.column%2], keys = append(pair[p.column%2], mark{p, keys[:p.keySize]}), keys[p.keySize:]
 		}
 		both = appendMerged(both[:0], pair[0], pair[1])
-		s.keep(thin(both, max(len(pair[0]), len(pair[1])), column))
+		s.keep(thin(both, max(len(pair[0]), len(pair[1]), s.share), column))
 	}
 	for i := range s.sweeps {
 		s.sweeps[i].column /= 2
@@ -41,6 +41,12 @@ func appendMerged(both, a, b []mark) []mark {
 
 // thin joins neighbouring marks into at most the given number, in place.
 func thin(marks []mark, keys int, column uint16) []mark {
+	if len(marks) <= keys {
+		for i := range marks {
+			marks[i].column = column
+		}
+		return marks
+	}
 	total := 0.0
 	for _, m := range marks {
 		total += float64(m.count)

@@ -70,6 +70,9 @@ func New(run *record.Run) *Sheet {
 		}
 	}
 	sheet.placeFindings(findings)
+	if s.Capacity != nil && s.Capacity.Limit != nil && len(sheet.Places) > 0 && sheet.Places[0].Number == 1 {
+		sheet.Places[0].Caption = "The limit, as traffic grows: " + findings[0].Rule
+	}
 	return sheet
 }
 

@@ -47,7 +47,7 @@ const (
 	// Bands with findings get at least this share of the height.
 	focusHeight = 0.56
 	// A band of few keys draws them as lines on a dark ground, not as a wall of colour.
-	tallestRow = 0.05
+	tallestKey = 0.05
 )
 
 func layOut(matrix *keyviz.Matrix) *Map {
@@ -102,7 +102,9 @@ func stack(rows []Row, top, height float64) {
 		sum += heights[i]
 	}
 	for i := range heights {
-		heights[i] = min(heights[i]*height/sum, tallestRow)
+		if heights[i] *= height / sum; slices.Equal(rows[i].First.Parts, rows[i].Last.Parts) && len(rows[i].First.Parts) > 0 {
+			heights[i] = min(heights[i], tallestKey)
+		}
 		used += heights[i]
 	}
 	top += (height - used) / 2

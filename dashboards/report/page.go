@@ -59,6 +59,8 @@ type card struct {
 	rules.Finding
 	Number int
 	Placed bool
+	// Limit marks the one that ends a search for capacity. It is from a higher rate than the run's.
+	Limit bool
 }
 
 func newPage(live bool, runs ...*record.Run) *page {
@@ -86,7 +88,7 @@ func newSide(index int, s *record.Summary, sheet *heatmap.Sheet) *side {
 	}
 	for i, finding := range verdict.Findings(s) {
 		placed := slices.ContainsFunc(sheet.Places, func(p heatmap.Place) bool { return p.Number == i+1 })
-		made.Cards = append(made.Cards, card{finding, i + 1, placed})
+		made.Cards = append(made.Cards, card{finding, i + 1, placed, i == 0 && s.Capacity != nil && s.Capacity.Limit != nil})
 	}
 	return made
 }
@@ -98,7 +100,7 @@ func tiles(s *record.Summary) []tile {
 		all = append(all, tile{Name: startsName(s), Value: words.Count(s.Total.Scheduled)})
 	}
 	if rate := s.Total.ErrorRate; rate != nil {
-		all = append(all, tile{"Failed", words.Percent(*rate), *rate > 0 && s.Paced})
+		all = append(all, tile{"Failed", words.Percent(*rate), *rate > 0 && verdict.Of(s).Level == verdict.Bad})
 	}
 	if !s.Paced {
 		return append(all, tile{Name: "Collections", Value: words.Count(len(s.Collections))})
