@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/firedrill/firedrill/keyviz/edge"
 	"github.com/firedrill/firedrill/target/keyspace"
 	"github.com/firedrill/firedrill/target/trace"
 )
@@ -37,9 +38,12 @@ type collection struct {
 
 type space struct {
 	Space
-	collection    *collection
-	trackers      trackers
-	shards        int
+	collection *collection
+	trackers   trackers
+	shards     int
+	// rowsAtClose is Rows when the window lastWritten closed.
+	rowsAtClose   int64
+	lastWritten   int
 	written, read crowdSampler
 }
 
@@ -191,7 +195,16 @@ func (c *Collector) collection(id string) *collection {
 
 func (c *Collector) closeWindow(last bool) {
 	for _, s := range c.active {
-		c.closeTrackers(s, last)
+		// A month's log has a quarter of a million windows, and most spaces have nothing in most of them.
+		if s.Rows != s.rowsAtClose {
+			s.rowsAtClose, s.lastWritten = s.Rows, c.window
+		}
+		if c.window-s.lastWritten <= edge.Memory {
+			c.closeTrackers(s, last)
+		}
+		if s.Index != nil {
+			continue
+		}
 		s.written.close(c.window)
 		s.read.close(c.window)
 	}

@@ -24,6 +24,9 @@ const (
 	carriedKeys = 40
 )
 
+// Memory is the number of windows after which a Tracker that gets no keys has nothing more to tell, and need not be closed.
+const Memory = span * span
+
 // Sighting is an edge, and the writes at it.
 type Sighting struct {
 	Earlier, Later []byte
@@ -41,7 +44,7 @@ type Tracker struct {
 	sample.Sampler
 	shards int
 	longer [2]longWindow
-	recent [span * span]float32 // the keys in each window, round and round
+	recent [Memory]float32 // the keys in each window, round and round
 }
 
 type longWindow struct {
