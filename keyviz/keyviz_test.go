@@ -110,6 +110,19 @@ func TestHeavyEvenTrafficFillsAThousandEqualRows(t *testing.T) {
 	}
 }
 
+func TestThousandsOfSpacesShareTheRows(t *testing.T) {
+	const indexes = 5000
+	s := keyviztest.NewSource(0, indexes)
+	for second := range time.Duration(20) {
+		s.Create(second*time.Second, s.RandomID(), ms)
+	}
+	m := s.Finish(20*time.Second).Matrix(s.Spaces, keyviz.Indexes, keyviz.MaxRows, []string{"c (f4999 asc)"})
+	last, focused := m.Bands[len(m.Bands)-1], slices.IndexFunc(m.Bands, func(b keyviz.Band) bool { return b.Focused })
+	if len(m.Rows) > keyviz.MaxRows || len(m.Bands)-1+last.Others != indexes || focused < 0 || columnTotals(m, keyviz.Writes)[0] != indexes {
+		t.Errorf("got %d rows in %d bands, the last of %d spaces, and focus on %d", len(m.Rows), len(m.Bands), last.Others, focused)
+	}
+}
+
 func TestASequentialKeyDrawsADiagonal(t *testing.T) {
 	s := keyviztest.NewSource(time.Minute, 0)
 	for n := range time.Duration(6000) {

@@ -63,7 +63,7 @@ func newStrand(kind Kind, space *keyspace.Space, others int) *strand {
 	// No metric shows the latency of an index entry.
 	s := &strand{kind: kind, space: space, timed: space.Index == nil || kind == LockWaits}
 	s.Seed(uint64(space.ID)*uint64(kinds) + uint64(kind))
-	s.reopen(mostKeys / (1 + others))
+	s.reopen(max(mostKeys/(1+others), 1))
 	return s
 }
 
