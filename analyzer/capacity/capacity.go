@@ -160,7 +160,7 @@ func flowCeiling(ctx context.Context, s *scenario.Scenario, flow *scenario.Flow,
 		return err != nil
 	})
 	held, _ := conditions(alone)
-	p := newProber(ctx, s.Only(withSuppliers(s, flow)), held, options, func(of *scenario.Flow, rate float64) float64 {
+	p := newProber(ctx, lighter(s.Only(withSuppliers(s, flow))), held, options, func(of *scenario.Flow, rate float64) float64 {
 		if of == flow {
 			return rate
 		}
@@ -169,7 +169,11 @@ func flowCeiling(ctx context.Context, s *scenario.Scenario, flow *scenario.Flow,
 	})
 	p.flow, p.budget, p.largest = flow.Name, flowBudget, largestFlowProbe
 	own := &search{prober: p, tolerance: flowTolerance, most: options.MaxRate, stride: stride}
-	if _, err := own.try(min(max(roundDown(shareOf(flow)), own.stepUp(0)), options.MaxRate)); err != nil {
+	first := max(roundDown(shareOf(flow)), own.stepUp(0))
+	if 2*first > options.MaxRate {
+		first = options.MaxRate
+	}
+	if _, err := own.try(own.fastest(own.largest, first)); err != nil {
 		return record.Ceiling{}, err
 	}
 	ceiling, err := own.find()
@@ -178,6 +182,27 @@ func flowCeiling(ctx context.Context, s *scenario.Scenario, flow *scenario.Flow,
 		ceiling.Rate = max(ceiling.Rate, roundDown(shareOf(flow)))
 	}
 	return ceiling, err
+}
+
+// lighter cuts down the preloads that are only drawn from evenly, one document at a time. Past some size those
+// change nothing, and loading them again for each probe would take most of the time.
+func lighter(s *scenario.Scenario) *scenario.Scenario {
+	const ample = 30_000
+	even := true
+	s.EachStep(func(step *scenario.Step) {
+		even = even && step.Search == nil && step.Verb != scenario.Delete && step.Verb != scenario.Transaction &&
+			step.Pick.Kind != scenario.Zipfian && step.Pick.Kind != scenario.Latest
+	})
+	if !even || slices.ContainsFunc(s.Collections, func(c *scenario.Collection) bool { return c.Parent != nil }) {
+		return s
+	}
+	for i, c := range s.Collections {
+		if c.Pick.Kind == scenario.Uniform && c.Preload > ample {
+			s.Collections[i] = new(*c)
+			s.Collections[i].Preload = ample
+		}
+	}
+	return s
 }
 
 // withSuppliers returns a flow, and those that create the documents without which it would have nothing to do.

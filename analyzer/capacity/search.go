@@ -106,9 +106,11 @@ func (s *search) buildsUp() bool {
 			queries += count
 		}
 	}
-	s.scenario.EachStep(func(step *scenario.Step) {
-		unbounded = unbounded || step.Search != nil && step.Search.Limit == nil && step.Collection.Created && step.Collection.ID.Traits().Unique
-	})
+	for _, flow := range s.scenario.Flows {
+		scenario.EachStep(flow.Steps, func(step *scenario.Step) {
+			unbounded = unbounded || step.Search != nil && step.Search.Limit == nil && step.Collection.Created && step.Collection.ID.Traits().Unique
+		})
+	}
 	return queries > 0 && (unbounded && summary.Rows.DocumentWrites > 0 || summary.Rows.TombstonesSkipped > fewTombstones*queries)
 }
 
@@ -143,7 +145,7 @@ func (s *search) next() float64 {
 	case s.failed != nil:
 		return roundDown(math.Sqrt(low * high))
 	}
-	if s.stepUp(low)*1.5 > most {
+	if s.stepUp(low)*s.stride/2 > most { // one more step would hardly be less
 		return most
 	}
 	return s.stepUp(low)

@@ -158,9 +158,9 @@ func (p *position) entry() Entry { return p.page.entry(p.at) }
 
 // skip passes up to n entries whose keys are below end, a page at a time, and returns how many.
 func (p *position) skip(n int, end string) (passed int) {
-	for passed < n && p.below(end) {
+	for last := !p.below(end); passed < n && p.page != nil && !last; {
 		stop := len(p.page.slots)
-		if p.page.key(stop-1) >= end {
+		if last = p.page.key(stop-1) >= end; last {
 			stop = p.page.search(end)
 		}
 		step := min(stop-p.at, n-passed)
