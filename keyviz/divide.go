@@ -10,7 +10,7 @@ import (
 	"github.com/firedrill/firedrill/target/sample"
 )
 
-// Layers share this many buckets for following traffic that moves.
+// Layers share this many buckets for following traffic that moves, but a busy one is not held to its share.
 const movingBuckets = 20_000
 
 // divider turns the marks of a space into a layer. It reuses its memory for the next.
@@ -97,7 +97,8 @@ func (d *divider) resolution(layers int) float64 {
 	// Each edge needs about a bucket for each column. In key order, time is crossed once for the first and twice for each other.
 	const mostEdges = 4
 	edges := min(max((float64(travel)/length+1)/2, 1), mostEdges)
-	moving := min(steady*length*float64(groups)/float64(spans), edges*columns[main], float64(movingBuckets/layers))
+	affordable := max(float64(movingBuckets/layers), neighbours*math.Floor(steady))
+	moving := min(steady*length*float64(groups)/float64(spans), edges*columns[main], affordable)
 	if moving < 2*steady {
 		moving = 0 // chance, which would give like layers unlike buckets
 	}

@@ -94,12 +94,13 @@ func (h *Heat) Matrix(spaces []*keyspace.Space, table Table, limit int, focus []
 		}
 		return cmp.Or(cmp.Compare(a.space.Collection, b.space.Collection), cmp.Compare(a.label, b.label))
 	})
-	shareRows(shown, limit-min(len(rest), 1))
+	restRows := min(len(rest), max(limit/4, 1))
+	shareRows(shown, limit-restRows)
 	for _, member := range shown {
 		m.addBand(member)
 	}
 	if len(rest) > 0 {
-		m.addOthers(rest)
+		m.addOthers(rest, restRows)
 	}
 	return m
 }
@@ -147,12 +148,12 @@ func (m *Matrix) addBand(member *member) {
 	m.Bands = append(m.Bands, band)
 }
 
-func (m *Matrix) addOthers(members []*member) {
-	var row Row
-	for _, member := range members {
-		member.rowOf = slices.Repeat([]int{len(m.Rows)}, len(member.Buckets))
-		row.Traffic += member.total
+// addOthers deals whole spaces into rows. In one row, their sum would look like a hotspot.
+func (m *Matrix) addOthers(members []*member, rows int) {
+	band := Band{Others: len(members), First: len(m.Rows), End: len(m.Rows) + rows}
+	m.Bands, m.Rows = append(m.Bands, band), append(m.Rows, make([]Row, rows)...)
+	for i, member := range members {
+		member.rowOf = slices.Repeat([]int{band.First + i%rows}, len(member.Buckets))
+		m.Rows[band.First+i%rows].Traffic += member.total
 	}
-	m.Bands = append(m.Bands, Band{Others: len(members), First: len(m.Rows), End: len(m.Rows) + 1})
-	m.Rows = append(m.Rows, row)
 }

@@ -160,8 +160,8 @@ func (r *Recorder) advance(now time.Duration) {
 	r.columnEnd = time.Duration(r.column+1) * r.width
 }
 
-// shareKeys returns how many keys each strand may keep of the open column. Shares
-// go by the square root of traffic, so that a quiet collection still has a shape.
+// shareKeys returns how many keys each strand may keep of the open column. Half go by
+// traffic, and half by its square root, so that a quiet collection still has a shape.
 func (r *Recorder) shareKeys() []int {
 	type pool struct{ rows, roots float64 }
 	var pools [sampledKinds][2]pool
@@ -174,7 +174,8 @@ func (r *Recorder) shareKeys() []int {
 	for i, s := range r.all {
 		if p := poolOf(s); s.Seen() > 0 {
 			keys := min(max(keysPerRoot*math.Sqrt(p.rows), fewestKeys), mostKeys)
-			shares[i] = max(int(keys*math.Sqrt(float64(s.Seen()))/p.roots+0.5), 1)
+			rows := float64(s.Seen())
+			shares[i] = max(int(keys*(rows/p.rows+math.Sqrt(rows)/p.roots)/2+0.5), 1)
 		}
 	}
 	return shares

@@ -8,7 +8,6 @@ import (
 	"github.com/firedrill/firedrill/analyzer/words"
 	"github.com/firedrill/firedrill/keyviz"
 	"github.com/firedrill/firedrill/target/index"
-	"github.com/firedrill/firedrill/target/keyspace"
 )
 
 // Extent is a stretch of a map's height, which runs from 0 at the top to 1.
@@ -28,10 +27,13 @@ type Band struct {
 	Scope      string `json:"scope"`
 	Properties string `json:"properties,omitempty"`
 	Focused    bool   `json:"focused"`
-	First      int    `json:"first"`
-	End        int    `json:"end"`
+	// Shared marks the band of the quietest spaces, whose rows have no keys.
+	Shared bool `json:"shared"`
+	First  int  `json:"first"`
+	End    int  `json:"end"`
 
-	space *keyspace.Space // nil for the band that the quietest share
+	// label and id are how findings name its space and its collection.
+	label, id string
 }
 
 // Row is a range of keys.
@@ -115,10 +117,13 @@ func stack(rows []Row, top, height float64) {
 }
 
 func describe(from keyviz.Band) Band {
-	band := Band{Scope: "Collection", Focused: from.Focused, First: from.First, End: from.End, space: from.Space}
+	band := Band{Scope: "Collection", Focused: from.Focused, First: from.First, End: from.End}
+	if from.Space != nil {
+		band.label, band.id = from.Space.Label(), from.Space.Collection
+	}
 	switch space := from.Space; {
 	case space == nil:
-		band.Group = words.Count(from.Others) + " others"
+		band.Group, band.Shared = words.Count(from.Others)+" others", true
 		band.Collection = "the " + band.Group + ", which had least traffic"
 	case space.Index == nil:
 		band.Group, band.Name, _ = strings.Cut(space.Pattern, "/")

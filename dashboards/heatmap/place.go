@@ -102,10 +102,16 @@ func (s *Sheet) placeInTime(place *Place, table keyviz.Table, bands []Band, look
 // bandsOf returns the bands that a finding names, or else those of its collection.
 func (s *Sheet) bandsOf(finding rules.Finding, look look) (keyviz.Table, []Band) {
 	keep := func(table keyviz.Table, wanted func(Band) bool) []Band {
-		return slices.DeleteFunc(slices.Clone(s.Maps[table].Bands), func(b Band) bool { return b.space == nil || !wanted(b) })
+		var bands []Band
+		for _, band := range s.Maps[table].Bands {
+			if !band.Shared && wanted(band) {
+				bands = append(bands, band)
+			}
+		}
+		return bands
 	}
 	for _, table := range []keyviz.Table{documents, indexes} {
-		if bands := keep(table, func(b Band) bool { return slices.Contains(finding.Ranges, b.space.Label()) }); len(bands) > 0 {
+		if bands := keep(table, func(b Band) bool { return slices.Contains(finding.Ranges, b.label) }); len(bands) > 0 {
 			return table, bands
 		}
 	}
@@ -113,7 +119,7 @@ func (s *Sheet) bandsOf(finding rules.Finding, look look) (keyviz.Table, []Band)
 	if look.onIndexes {
 		table = indexes
 	}
-	return table, keep(table, func(b Band) bool { return b.space.Collection == finding.Collection })
+	return table, keep(table, func(b Band) bool { return b.id == finding.Collection })
 }
 
 // extentsOf returns the heights that some bands cover, or only their busiest rows.

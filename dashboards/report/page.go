@@ -39,7 +39,8 @@ type side struct {
 	Tiles   []tile
 	Caveats []string
 	Steps   []verdict.Step
-	Cards   []card
+	// Cards is the worst findings, and Folded any beyond what a reader would scroll through.
+	Cards, Folded []card
 
 	Work     string
 	Tables   []verdict.Table
@@ -54,11 +55,13 @@ type tile struct {
 	Bad         bool
 }
 
+const openCards = 9
+
 // card is a finding, with its number on the map.
 type card struct {
 	rules.Finding
-	Number int
-	Placed bool
+	Run, Number int
+	Placed      bool
 	// Limit marks the one that ends a search for capacity. It is from a higher rate than the run's.
 	Limit bool
 }
@@ -88,7 +91,11 @@ func newSide(index int, s *record.Summary, sheet *heatmap.Sheet) *side {
 	}
 	for i, finding := range verdict.Findings(s) {
 		placed := slices.ContainsFunc(sheet.Places, func(p heatmap.Place) bool { return p.Number == i+1 })
-		made.Cards = append(made.Cards, card{finding, i + 1, placed, i == 0 && s.Capacity != nil && s.Capacity.Limit != nil})
+		limit := i == 0 && s.Capacity != nil && s.Capacity.Limit != nil
+		made.Cards = append(made.Cards, card{Finding: finding, Run: index, Number: i + 1, Placed: placed, Limit: limit})
+	}
+	if len(made.Cards) > openCards {
+		made.Cards, made.Folded = made.Cards[:openCards], made.Cards[openCards:]
 	}
 	return made
 }

@@ -11,16 +11,16 @@ function hierarchy(map, frame, widthOf) {
   const keysLeft = named ? Math.min(namesLeft + Math.max(widest(bands.map((band) => band.name)), 80), frame.left * 0.7) : namesLeft;
 
   const [groups, names] = [[], []];
-  for (const { group, name, top, bottom, focused } of bands) {
+  for (const { group, name, shared, top, bottom, focused } of bands) {
     if (groups.at(-1)?.text === group) groups.at(-1).bottom = bottom;
     else groups.push({ text: group, top, bottom });
-    if (named) names.push({ text: name || "documents", top, bottom, focused });
+    if (named && !shared) names.push({ text: name || "documents", top, bottom, focused });
   }
   const column = (nodes, left, right) => nodes.map((node) => ({ filled: true, ...node, left, right }));
   return [
     ...column(gather(groups, frame), 0, namesLeft),
     ...column(gather(names, frame), namesLeft, keysLeft),
-    ...column(bands.flatMap((band) => keyNodes(map, band, frame)), keysLeft, frame.left),
+    ...column(bands.flatMap((band) => (band.shared ? [] : keyNodes(map, band, frame))), keysLeft, frame.left),
   ];
 }
 
