@@ -25,6 +25,8 @@ const (
 	headroom, leastWrites = 1.25, 2000
 	// pricedRate is the starts a second that bills are given for where a scenario's own rates are guesses.
 	pricedRate = 100
+	// shownLength is that of the runs before and after, for such a scenario.
+	shownLength = 20 * time.Second
 )
 
 // Options is how far to go.
@@ -222,7 +224,7 @@ func (f *fixer) rampUp() (*record.Run, error) {
 // run simulates a design as it is written. Guessed rates show nothing, so those give way to a rate that the fixed design carries.
 func (f *fixer) run(design *scenario.Scenario) (*record.Run, error) {
 	if rate := f.shownRate(); rate > 0 {
-		design = design.AtRate(time.Minute, rate)
+		design = design.AtRate(shownLength, rate)
 		design.Warm, design.MeasureAfter = true, 0
 	}
 	if f.options.Progress != nil {

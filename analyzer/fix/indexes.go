@@ -91,6 +91,9 @@ func shardIndexes(d *draft, f fault, hot []index.Definition, queries []*scenario
 	present, usable := presentShards(d.collections(f.Collection))
 	needed := f.excessAtTarget() / shardLoad
 	if slices.ContainsFunc(hot, isSharded) {
+		if f.excessAtTarget() <= 1 {
+			return // there are enough
+		}
 		needed *= float64(present)
 	}
 	for _, step := range d.steps(f.Collection) { // one that is sharded already must list any new values too

@@ -19,6 +19,14 @@ const rampRule = "ramp-too-fast"
 // Firestore's 500/50/5 rule.
 const rampStart, rampGrowth, rampStep = 500, 1.5, 5 * time.Minute
 
+// rate writes a whole one without a point.
+func rate(perSecond float64) any {
+	if perSecond == math.Trunc(perSecond) {
+		return int(perSecond)
+	}
+	return perSecond
+}
+
 // ramp has the flows that use a collection share 500/50/5, from where each first outruns its part.
 func ramp(d *draft, f fault) {
 	uses := func(step *scenario.Step) bool {
@@ -43,15 +51,15 @@ func ramp(d *draft, f fault) {
 			continue
 		}
 		for _, stage := range flow.Schedule[:jump] {
-			kept := outline.Map("rate", stage.From)
+			kept := outline.Map("rate", rate(stage.From))
 			if stage.To != stage.From {
-				kept.Set("to", stage.To)
+				kept.Set("to", rate(stage.To))
 			}
 			stages.Add(kept.Set("for", input.FormatDuration(stage.Length)))
 			at += stage.Length
 		}
 		first := max(math.Floor(allowed*100)/100, 0.01)
-		rising := outline.Map("ramp", fmt.Sprintf("%s/50/5", outline.Of(first).Text), "to", top)
+		rising := outline.Map("ramp", fmt.Sprintf("%s/50/5", outline.Of(first).Text), "to", rate(top))
 		if jump > 0 {
 			rising = outline.Map("stages", stages.Add(rising))
 		}

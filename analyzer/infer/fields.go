@@ -84,7 +84,10 @@ func (c *collection) at(path document.FieldPath) (v *values, rest document.Field
 			return v, path[i:]
 		}
 		if v.inner[name] == nil { // no write that was sampled had it
-			return c.valuesOf(path, c.compared[path.String()]), nil
+			if data := slices.IndexFunc(path, c.isData); data >= 0 {
+				rest = path[data:]
+			}
+			return c.valuesOf(path, c.compared[path.String()]), rest
 		}
 		v = v.inner[name]
 	}

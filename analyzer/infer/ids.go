@@ -41,7 +41,7 @@ func (c *collection) inferIDs() idScheme {
 		if len(d.writes) > 0 {
 			s.request = d.writes[0].request
 		}
-		if all = append(all, s); slices.ContainsFunc(d.writes, func(w *write) bool { return w.creates() && w.request.own() }) {
+		if all = append(all, s); slices.ContainsFunc(d.writes, func(w *write) bool { return w.creates() && w.request.role == traffic }) {
 			made = append(made, s)
 		}
 	}
@@ -168,7 +168,7 @@ const steadySeries = 30
 // series returns 1 or -1 if the application gives new documents numbers that rise or fall, and why that is in doubt.
 // count is how many there were before they were thinned.
 func (t *recording) series(samples []sample, count int, number func(sample) int64) (step int, doubt string) {
-	samples = slices.DeleteFunc(slices.Clone(samples), func(s sample) bool { return !s.request.own() })
+	samples = slices.DeleteFunc(slices.Clone(samples), func(s sample) bool { return s.request == nil || s.request.role != traffic })
 	if len(samples) == 0 {
 		return 0, ""
 	}
@@ -176,8 +176,12 @@ func (t *recording) series(samples []sample, count int, number func(sample) int6
 	varied := slices.ContainsFunc(samples, func(s sample) bool { return number(s) != number(samples[0]) }) &&
 		(len(samples) > 2 || samples[0].write == nil)
 	if varied && !slices.ContainsFunc(samples, func(s sample) bool { return !slices.Contains(s.request.counts, number(s)) }) {
-		return 1, "" // each came from a shared counter
+		for _, s := range samples {
+			s.request.doubtful = false // each came from a shared counter, as no fixture does
+		}
+		return 1, ""
 	}
+	samples = slices.DeleteFunc(samples, func(s sample) bool { return s.request.doubtful })
 	step = trend(len(samples), func(a, b int) int { return cmp.Compare(number(samples[a]), number(samples[b])) })
 	switch {
 	case step == 0 || len(samples) < steadySeries:

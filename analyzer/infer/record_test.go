@@ -49,8 +49,8 @@ func (r *recorder) Rollback(now time.Duration, transaction *target.Transaction, 
 	transaction.Rollback(now)
 }
 
-// record returns the trace of a scenario's preload and flows, and the flows' requests a second.
-func record(t testing.TB, s *scenario.Scenario, realistic bool) (file []byte, rate float64) {
+// recordFlows returns the trace of a scenario's preload and flows, and the flows' requests a second.
+func recordFlows(t testing.TB, s *scenario.Scenario, realistic bool) (file []byte, rate float64) {
 	t.Helper()
 	var out bytes.Buffer
 	var tasks agenda.Agenda

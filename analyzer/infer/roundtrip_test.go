@@ -36,7 +36,7 @@ func TestRoundTrip(t *testing.T) {
 				original.Warm = true
 				peak := original.Peak()
 				recorded := min(max(time.Duration(operations/peak*float64(time.Second)), 300*time.Millisecond), time.Minute)
-				file, rate := record(t, original.AtRate(recorded, peak), false)
+				file, rate := recordFlows(t, original.AtRate(recorded, peak), false)
 				s := inferred(t, file)
 				want, got := errorsOf(t, original.AtRate(length, peak)), errorsOf(t, s.AtRate(length, rate))
 				if t.Log(want); !slices.Equal(got, want) {
@@ -57,7 +57,7 @@ func TestRoundTripOfASchedule(t *testing.T) {
 			workload, _ := catalog.Get(name)
 			original, err := scenario.Parse(name, workload.Text, scenario.Options{Duration: length})
 			must(t, err)
-			file, _ := record(t, original, true)
+			file, _ := recordFlows(t, original, true)
 			s, err := scenario.Parse(name, inferred(t, file).Text, scenario.Options{Duration: length})
 			must(t, err)
 			if want, got := errorsOf(t, original), errorsOf(t, s); !slices.Equal(got, want) {
@@ -69,7 +69,7 @@ func TestRoundTripOfASchedule(t *testing.T) {
 
 func BenchmarkInfer(b *testing.B) {
 	original := builtIn(b, "device-readings")
-	file, rate := record(b, original.AtRate(time.Minute, original.Peak()), false)
+	file, rate := recordFlows(b, original.AtRate(time.Minute, original.Peak()), false)
 	b.SetBytes(int64(len(file)))
 	for b.Loop() {
 		inferred(b, file)
