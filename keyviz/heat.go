@@ -15,7 +15,10 @@ import (
 )
 
 // The most columns in a map, and the most rows.
-const MaxColumns, MaxRows = 720, 1000
+const (
+	MaxColumns = 720
+	MaxRows    = 1000
+)
 
 // Heat is the recorded traffic of a run.
 type Heat struct {

@@ -3,6 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +13,7 @@ import (
 	"github.com/firedrill/firedrill/analyzer/record"
 	"github.com/firedrill/firedrill/dashboards/heatmap"
 	"github.com/firedrill/firedrill/dashboards/report"
+	"github.com/firedrill/firedrill/dashboards/terminal"
 )
 
 func reportCommand() *cobra.Command {
@@ -33,7 +37,7 @@ that of --metric.`,
 				return err
 			}
 			if picture == "" {
-				return folder(args[0]).show(cmd.OutOrStdout(), run)
+				return redraw(cmd.OutOrStdout(), args[0], run)
 			}
 			content, err := report.PNG(run, metric)
 			if err != nil {
@@ -51,4 +55,13 @@ that of --metric.`,
 	complete := cobra.FixedCompletions(heatmap.MetricIDs(), cobra.ShellCompDirectiveNoFileComp)
 	_ = cmd.RegisterFlagCompletionFunc("metric", complete) // the flag exists
 	return cmd
+}
+
+// redraw spares the page of a fix, whose first run is kept nowhere else.
+func redraw(out io.Writer, dir string, run *record.Run) error {
+	path := filepath.Join(dir, record.ReportFile)
+	if _, err := os.Stat(path); err == nil && run.Summary.Capacity != nil && len(run.Summary.Capacity.Remedies) > 0 {
+		return broken(terminal.Summary(out, &run.Summary, path))
+	}
+	return folder(dir).show(out, run)
 }

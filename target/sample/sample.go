@@ -32,7 +32,7 @@ func (s *Sampler) Reset(stride, limit, maxStride int) {
 	s.next = s.left
 }
 
-// TakeFirst, straight after Reset, makes sure that the sample is not empty unless the stream is.
+// TakeFirst makes sure that the sample is not empty unless the stream is. It must come straight after Reset.
 func (s *Sampler) TakeFirst() { s.left, s.next = 1, 1 }
 
 // Seed makes s choose differently from other samplers that see the same stream.

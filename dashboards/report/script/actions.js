@@ -62,7 +62,9 @@ function followControls(page) {
   document.getElementById("metric").addEventListener("change", ({ target }) => page.view.set({ metric: target.value }));
 
   document.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select")) return;
+    // Many keyboards need AltGr for a bracket.
+    const modified = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+    if (modified || event.target.matches("select")) return;
     const [key, panel] = [event.key.toLowerCase(), page.focused];
     const onMap = event.target === panel.canvas;
     if (Object.hasOwn(keyActions, key)) actions[keyActions[key]]();

@@ -54,6 +54,7 @@ function paintBandBorders(context, bands, frame) {
 // paintMessage says why a map is empty.
 function paintMessage(context, text, frame, theme) {
   Object.assign(context, { font: theme.font(14), fillStyle: "#c5cad8", textAlign: "center" });
-  wrapText(context, text, frame.width - 60, 4).forEach((line, i) => context.fillText(line, frame.left + frame.width / 2, frame.top + frame.height / 2 + 20 * i));
+  const [x, y] = [frame.left + frame.width / 2, frame.top + frame.height / 2];
+  wrapText(context, text, frame.width - 60, 4).forEach((line, i) => context.fillText(line, x, y + 20 * i));
   context.textAlign = "left";
 }

@@ -81,7 +81,8 @@ class KeyMap {
       for (let column = firstColumn; column < endColumn; column++) {
         if (plane[row * columns + column] <= highest) continue;
         highest = plane[row * columns + column];
-        at = [middle(column * seconds, Math.min((column + 1) * seconds, duration), time), middle(this.rows[row].top, this.rows[row].bottom, keys)];
+        const { top, bottom } = this.rows[row];
+        at = [middle(column * seconds, Math.min((column + 1) * seconds, duration), time), middle(top, bottom, keys)];
       }
     }
     return at;

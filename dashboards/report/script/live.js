@@ -13,8 +13,7 @@ function followServer(page) {
   });
 
   async function update() {
-    // Replacing text would take away a selection that is about to be copied.
-    if (!paused && !document.hidden && getSelection().isCollapsed) {
+    if (!paused && !document.hidden) {
       const content = await fetch("?update").then((response) => (response.ok ? response.text() : ""), () => "");
       if (content && !paused) await renew(page, new DOMParser().parseFromString(content, "text/html"));
       if (!paused) show(content ? "Live" : "Server stopped");
@@ -29,7 +28,9 @@ async function renew(page, fresh) {
   for (const old of document.querySelectorAll(".renewed")) {
     const replacement = fresh.getElementById(old.id);
     for (const open of old.querySelectorAll("details[open]")) fresh.getElementById(open.id)?.setAttribute("open", "");
-    if (!replacement.isEqualNode(old)) old.replaceChildren(...replacement.childNodes);
+    // Replacing text would take away a selection that is about to be copied.
+    const selected = !getSelection().isCollapsed && old.contains(getSelection().anchorNode);
+    if (!selected && !replacement.isEqualNode(old)) old.replaceChildren(...replacement.childNodes);
   }
   page.view.data = page.data = await loadData();
   page.draw();

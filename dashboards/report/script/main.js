@@ -24,6 +24,7 @@ class Page {
 
   drawSoon() {
     delete document.body.dataset.drawn;
+    clearTimeout(this.settling);
     cancelAnimationFrame(this.frameRequest);
     this.frameRequest = requestAnimationFrame(() => this.draw());
   }
@@ -34,7 +35,6 @@ class Page {
     drawControls(this);
     for (const panel of this.panels) panel.draw();
     this.mapsDrawnAt ??= performance.now();
-    clearTimeout(this.settling);
     this.settling = setTimeout(() => {
       for (const panel of this.panels) {
         panel.charts.draw();
@@ -42,7 +42,7 @@ class Page {
       }
       // When, in milliseconds, the maps were first drawn, and when everything last was. Tests wait for this.
       document.body.dataset.drawn = [this.mapsDrawnAt, performance.now()].map(Math.round);
-    }, this.settling ? 30 : 0);
+    }, 20);
   }
 }
 

@@ -45,7 +45,8 @@ function followPointer(panel) {
     event.preventDefault();
     wheeledAt = event.timeStamp;
     const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
-    page.view.scale(panel.index, Math.exp(clamp(pixels, -200, 200) / 400), [(x - frame.left) / frame.width, (y - frame.top) / frame.height], !zooming);
+    const around = [(x - frame.left) / frame.width, (y - frame.top) / frame.height];
+    page.view.scale(panel.index, Math.exp(clamp(pixels, -200, 200) / 400), around, !zooming);
     leave();
   }, { passive: false });
 }

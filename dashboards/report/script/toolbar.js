@@ -16,7 +16,8 @@ function drawControls({ data, view }) {
   for (const [action, on] of Object.entries(pressed)) button(action).setAttribute("aria-pressed", on);
   button("back").disabled = view.history.length === 0;
   button("reset").disabled = !view.zoomed && !state.finding;
-  button("plain").textContent = state.brightness ? `Brightness ${state.brightness > 0 ? "+" : "−"}${Math.abs(state.brightness)}` : "Brightness";
+  const steps = state.brightness ? ` ${state.brightness > 0 ? "+" : "−"}${Math.abs(state.brightness)}` : "";
+  button("plain").textContent = `Brightness${steps}`;
 
   for (const box of document.querySelectorAll("[data-overlay]")) {
     const { overlay } = box.dataset;
