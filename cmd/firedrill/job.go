@@ -16,6 +16,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/firedrill/firedrill/analyzer/record"
+	"github.com/firedrill/firedrill/analyzer/suppress"
+	"github.com/firedrill/firedrill/target/input"
 	"github.com/firedrill/firedrill/workloads/catalog"
 	"github.com/firedrill/firedrill/workloads/job"
 	"github.com/firedrill/firedrill/workloads/scenario"
@@ -93,6 +95,9 @@ func (f *jobFlags) print(cmd *cobra.Command, name string) error {
 		return err
 	}
 	f.carry(s, name)
+	if err := f.carryPolicy(); err != nil {
+		return err
+	}
 	render := f.job.Kubernetes
 	if f.platform == cloudRun {
 		render = f.job.CloudRun
@@ -135,6 +140,20 @@ func (f *jobFlags) check(cmd *cobra.Command) error {
 		port, err := strconv.ParseUint(f.sending.metricsAddr[strings.LastIndex(f.sending.metricsAddr, ":")+1:], 10, 16)
 		if j.MetricsPort = int(port); err != nil || port == 0 {
 			return fmt.Errorf("--metrics-addr needs a port, as in :9464, not %q", f.sending.metricsAddr)
+		}
+	}
+	return nil
+}
+
+// carryPolicy lets the merge set aside the same findings as a run in this folder would.
+func (f *jobFlags) carryPolicy() error {
+	// A mistake in them must show now, and not once the load has been paid for.
+	if _, err := suppress.Read(suppress.Files{}); err != nil {
+		return err
+	}
+	for _, name := range []string{suppress.ConfigFile, suppress.BaselineFile} {
+		if text, err := input.ReadFile(name); err == nil {
+			f.job.Files = append(f.job.Files, job.File{Name: name, Text: string(text)})
 		}
 	}
 	return nil

@@ -113,10 +113,11 @@ func TestCloudRunTasksMakeAMergedReport(t *testing.T) {
 	}
 	runTogether(t, tasks)
 
-	// The merge is the command that the manifest's heading gives.
+	// The merge is the same container, with the arguments that the manifest's heading gives.
 	_, args, _ := strings.Cut(string(manifest), "--args=")
 	args, _, _ = strings.Cut(args, "\n")
-	merge := container{Args: strings.Split(args, ",")}
+	merge := execution.Template.Spec.Containers[0]
+	merge.Args = strings.Split(args, ",")
 	runTogether(t, []*exec.Cmd{merge.command(volume, "CLOUD_RUN_TASK_INDEX=0", "CLOUD_RUN_TASK_COUNT=1")})
 	checkMerged(t, volume)
 }

@@ -28,7 +28,7 @@ type Job struct {
 	// RunID holds only letters, digits, dots, dashes and underscores.
 	RunID  string
 	Shards int
-	// Files is the scenario and what it needs. Each shard finds them in its working directory.
+	// Files is the scenario and what it needs. The shards and the merge find them in their working directory.
 	Files []File
 	// Args is those of "firedrill run", but for the run's ID and its folder.
 	Args []string
