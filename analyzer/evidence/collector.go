@@ -211,6 +211,8 @@ func (c *Collector) closeWindow(last bool) {
 	for _, of := range c.collections {
 		if of.inWindow > 0 {
 			of.Operations.raise(c.window, float64(of.inWindow))
+		}
+		if of.burst >= negligible {
 			of.Burst.raise(c.window, float64(of.burst))
 		}
 		if of.missing > 0 {

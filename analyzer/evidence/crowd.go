@@ -85,7 +85,7 @@ func (s *crowdSampler) close(window int) {
 		}
 		documents[len(documents)-1].to++
 	}
-	if len(items) > 0 {
+	if len(items) > 0 && seen >= negligible {
 		s.crowd.addNeighbours(window, items, documents, seen)
 		s.crowd.addHot(window, items, documents, seen)
 	}

@@ -12,6 +12,9 @@ const Window = edge.Window
 // PerMinute is the number of windows in a minute.
 const PerMinute = int(time.Minute / Window)
 
+// negligible is a count so far under any limit that a month of quiet traffic need not keep a Series of it.
+const negligible = 4
+
 // Series is a count for each Window, from the start of the run.
 type Series []float32
 
