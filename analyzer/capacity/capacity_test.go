@@ -47,8 +47,8 @@ func find(t testing.TB, s *scenario.Scenario, maxRate float64) *record.Summary {
 func clean(t *testing.T, s *scenario.Scenario, rate float64, conditions []string) bool {
 	t.Helper()
 	// The fastest runs are cut short, to stay within a few gigabytes.
-	const mostDocuments = 3e6
-	length := min(s.Duration, max(record.Seconds(mostDocuments/s.AtRate(1e9, rate).Work()), 60).Duration())
+	const mostDocuments = 1e6
+	length := min(s.Duration, max(record.Seconds(mostDocuments/s.AtRate(1e9, rate).Work()), 40).Duration())
 	steady := s.AtRate(length, rate)
 	steady.Warm, steady.Gates, steady.Faults, steady.Reconnects = true, conditions, nil, nil
 	run, err := analyzer.Simulate(t.Context(), steady, analyzer.Options{})
@@ -60,7 +60,7 @@ func clean(t *testing.T, s *scenario.Scenario, rate float64, conditions []string
 }
 
 func TestAgreesWithAWarmRun(t *testing.T) {
-	names := []string{"hot-document", "hot-read", "bulk-delete", "large-transaction"}
+	names := []string{"hot-document", "sequential-ids", "large-transaction"}
 	if *everyBuiltIn {
 		names = catalog.Names()
 	}

@@ -15,9 +15,9 @@ import (
 // A probe lasts as long as a budget of work allows. Work is counted, not timed, so that an answer is the same
 // on every machine. Its unit is one index row written, of which a core simulates about ten million a second.
 const (
-	totalBudget, flowBudget = 2e6, 5e5
+	totalBudget, flowBudget = 1e6, 2.5e5
 	// A probe that is longer by this much shows what builds up over time.
-	longerBy = 10
+	longerBy = 20
 	// No probe, with its warm-up, is larger than this.
 	largestProbe, largestFlowProbe = 400e6, 20e6
 
@@ -30,8 +30,8 @@ const (
 	// A queue that grows by a thirtieth of a second each second takes this long to pass a second.
 	settling = 30 * time.Second
 
-	// A warm-up is thinned as far as leaves it this many starts a second, and to no less than one in maxStride.
-	thinnedRate, maxStride = 500, 8
+	// A warm-up is thinned as far as leaves it this many starts a second, or fewer large ones, and to no less than one in maxStride.
+	thinnedRate, fewestThinned, maxStride = 500, 4, 8
 )
 
 // probe is a run at one steady rate.
@@ -42,6 +42,13 @@ type probe struct {
 }
 
 func (p *probe) passes() bool { return len(p.broken) == 0 && p.run.Summary.Count(rules.Error) == 0 }
+
+// slow reports whether most starts took so long that a limit is probably near.
+func (p *probe) slow() bool {
+	const millis = 300
+	median := p.run.Summary.Total.Latency.P50
+	return median != nil && *median > millis
+}
 
 type prober struct {
 	ctx        context.Context
@@ -60,7 +67,7 @@ type prober struct {
 
 func newProber(ctx context.Context, s *scenario.Scenario, conditions []string, options Options, rateOf func(*scenario.Flow, float64) float64) *prober {
 	p := &prober{ctx: ctx, scenario: s, conditions: conditions, options: options, rateOf: rateOf, budget: totalBudget, largest: largestProbe, least: shortest}
-	p.work = max(p.at(1, time.Second).Work(), 1) * guessedWork
+	p.work = max(s.Steady(time.Second, func(flow *scenario.Flow) float64 { return rateOf(flow, 1) }).Work(), 1) * guessedWork
 	return p
 }
 
@@ -68,7 +75,7 @@ func newProber(ctx context.Context, s *scenario.Scenario, conditions []string, o
 func (p *prober) at(rate float64, length time.Duration) *scenario.Scenario {
 	s := p.scenario.Steady(length, func(flow *scenario.Flow) float64 { return p.rateOf(flow, rate) })
 	s.Warm, s.MeasureAfter, s.Faults, s.Reconnects, s.Gates, s.Guesses = true, 0, nil, nil, nil, nil
-	s.Listeners, s.WarmStride = nil, warmStride(rate)
+	s.Listeners, s.WarmStride = nil, p.warmStride(rate)
 	for _, listener := range p.scenario.Listeners {
 		established := *listener
 		established.Start, established.Over = 0, 0
@@ -86,9 +93,9 @@ func (p *prober) length(rate float64) time.Duration {
 	return min(max(affordable.Truncate(shortest), least), p.scenario.Duration)
 }
 
-func warmStride(rate float64) int {
+func (p *prober) warmStride(rate float64) int {
 	stride := 1
-	for stride < maxStride && rate >= float64(2*stride*thinnedRate) {
+	for stride < maxStride && rate >= float64(2*stride)*max(thinnedRate/max(p.work/guessedWork, 1), fewestThinned) {
 		stride *= 2
 	}
 	return stride
@@ -97,7 +104,7 @@ func warmStride(rate float64) int {
 // fastest returns the highest rate, up to most, at which the shortest probe has no more than the given work.
 func (p *prober) fastest(work, most float64) float64 {
 	for rate := most; ; rate = roundDown(rate * 0.9) {
-		if rate*p.work*(simulate.RehearsalLength/time.Duration(warmStride(rate))+shortest).Seconds() <= work {
+		if rate*p.work*(simulate.RehearsalLength/time.Duration(p.warmStride(rate))+shortest).Seconds() <= work {
 			return rate
 		}
 	}

@@ -19,6 +19,8 @@ const (
 	// fewestStarts in a scenario's whole duration is the lowest rate that is tried.
 	fewestStarts   = 10
 	maxPredictions = 5
+	// overload is how much more than it can serve a split takes for the length of a short probe.
+	overload = 1.05
 )
 
 // search narrows the gap between a rate that passes and one that fails.
@@ -40,6 +42,9 @@ func (s *search) try(rate float64) (*probe, error) {
 	if p.passes() {
 		s.passed = p
 		return p, nil
+	}
+	if s.failed != nil {
+		s.predictions += 2 // one that was too high is seldom better the next time
 	}
 	s.failed = p
 	if s.passed != nil && s.passed.rate >= rate {
@@ -128,7 +133,8 @@ func (s *search) next() float64 {
 	if high <= low*s.tolerance || s.failed == nil && (low >= s.most || most < s.most && 2*low > most) || s.passed == nil && high <= least {
 		return 0
 	}
-	if predicted := s.predict(); predicted > low/s.tolerance && predicted < high*1.01 && s.predictions < maxPredictions {
+	predicted := s.predict()
+	if predicted > low/s.tolerance && predicted < high*1.01 && s.predictions < maxPredictions {
 		rate := min(predicted, high/(s.tolerance-0.005))
 		if rate < low*1.01 {
 			rate = low * (s.tolerance - 0.005) // the prediction has held; show that little more does not
@@ -144,6 +150,10 @@ func (s *search) next() float64 {
 		return max(roundDown(high/s.stride), least)
 	case s.failed != nil:
 		return roundDown(math.Sqrt(low * high))
+	case s.passed.slow():
+		return min(roundDown(2*low), most)
+	case predicted > 0 && predicted <= low: // it was a little low
+		return min(roundDown(low*s.tolerance*s.tolerance), most)
 	}
 	if s.stepUp(low)*s.stride/2 > most { // one more step would hardly be less
 		return most
@@ -172,11 +182,11 @@ func (s *search) predict() float64 {
 		}
 	}
 	if s.passed != nil {
-		predicted = min(predicted, s.passed.rate/s.busiestRead(s.passed.run.Evidence))
+		predicted = min(predicted, overload*s.passed.rate/s.busiestRead(s.passed.run.Evidence))
 	}
 	// A queue that outlasts its probe has served so many starts in so much time.
 	if p := s.failed; p != nil && (firstError(p) == nil || !slices.Contains(documentedRules, firstError(p).Rule)) {
-		if total, length := p.run.Summary.Total, float64(p.run.Summary.Duration); total.OK > 0 && *total.Latency.P50 > 500 {
+		if total, length := p.run.Summary.Total, float64(p.run.Summary.Duration); total.OK > 0 && total.Errors["ABORTED"] == 0 && *total.Latency.P50 > 500 {
 			predicted = min(predicted, float64(total.OK)/(length+*total.Latency.P99/1000))
 		}
 	}

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -70,8 +73,14 @@ func (f *searchFlags) search(cmd *cobra.Command, name string, work func(*scenari
 		return err
 	}
 	defer folder.abandon()
+	memory := availableMemory()
+	// Probes are small and short-lived, so collecting as seldom as memory allows nearly halves a search's time.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(300)
+		debug.SetMemoryLimit(int64(min(memory, math.MaxInt64)))
+	}
 	status := terminal.NewStatus()
-	publish, err := work(s, capacity.Options{MaxRate: f.maxRate, Memory: availableMemory(), Progress: func(flow string, rate float64) {
+	publish, err := work(s, capacity.Options{MaxRate: f.maxRate, Memory: memory, Progress: func(flow string, rate float64) {
 		if flow == "" {
 			flow = "all flows"
 		}

@@ -158,10 +158,21 @@ func (p *position) entry() Entry { return p.page.entry(p.at) }
 
 // skip passes up to n entries whose keys are below end, a page at a time, and returns how many.
 func (p *position) skip(n int, end string) (passed int) {
-	for last := !p.below(end); passed < n && p.page != nil && !last; {
+	// After a few whole pages it is quicker to look up the one in which end lies than to compare a key in each.
+	const fewPages = 8
+	var wholeUntil *page
+	for pages, last := 1, !p.below(end); passed < n && p.page != nil && !last; pages++ {
+		if p.page == wholeUntil {
+			wholeUntil = nil
+		}
 		stop := len(p.page.slots)
-		if last = p.page.key(stop-1) >= end; last {
+		if last = wholeUntil == nil && p.page.key(stop-1) >= end; last {
 			stop = p.page.search(end)
+		} else if pages == fewPages {
+			// An empty page would be stepped over unseen.
+			if found := p.tree.pageFor(end).page; found != p.page && len(found.slots) > 0 {
+				wholeUntil = found
+			}
 		}
 		step := min(stop-p.at, n-passed)
 		p.at, passed = p.at+step, passed+step

@@ -32,7 +32,7 @@ func TestATreeBehavesAsASortedList(t *testing.T) {
 			want = slices.Insert(want, at, key)
 		}
 
-		p, from, end, n := position{tree: entries}, anyKey(), anyKey(), stream.Below(300)
+		p, from, end, n := position{tree: entries}, anyKey(), anyKey(), stream.Below(2000)
 		first, _ := slices.BinarySearch(want, from)
 		last, _ := slices.BinarySearch(want, end)
 		p.seek(from)
