@@ -77,11 +77,12 @@ func (s *Sheet) top(metric Metric) float64 {
 			break
 		}
 	}
-	// Even traffic is not drawn bright: that is for a row with this many times its share.
-	const standsOut = 40
+	// Even traffic is not drawn bright: that is for a row with this many times its share, or with
+	// all of a column's traffic, unless that is slight.
+	const standsOut, slight = 40, 50
 	for _, total := range totals {
 		if metric.Unit == Rate {
-			highest = max(highest, total*min(standsOut/float64(len(m.Rows)), 1))
+			highest = max(highest, min(total*standsOut/float64(len(m.Rows)), max(total, slight)))
 		}
 	}
 	return highest
