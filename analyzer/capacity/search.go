@@ -80,12 +80,12 @@ func (s *search) narrow() error {
 }
 
 // confirm repeats the answer for longer if something may be building up, and searches on if it was:
-// tombstones or results where there are queries, and a queue just under the rate at which one broke a condition.
+// tombstones or results where there are queries, and a queue just under the limit. One of several edges is measured better too.
 func (s *search) confirm() error {
 	if s.passed != nil && s.buildsUp() {
 		s.budget *= longerBy
 	}
-	if s.failed != nil && len(s.failed.broken) > 0 && s.flow == "" {
+	if s.failed != nil && s.flow == "" {
 		s.least = settling
 	}
 	if s.passed == nil || s.length(s.passed.rate) < 2*s.passed.run.Summary.Duration.Duration() {

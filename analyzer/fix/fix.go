@@ -251,7 +251,8 @@ func (f *fixer) report(summary *record.Summary) {
 		f.notes = append(f.notes, "Nothing was changed: no finding has a remedy that firedrill can apply.")
 	}
 	if rate := f.shownRate(); rate > 0 {
-		f.notes = append(f.notes, fmt.Sprintf("The runs before and after are both at %s starts a second. The steps' bills are for %d a second.", words.Number(rate), pricedRate))
+		f.notes = append(f.notes, fmt.Sprintf("The runs before and after are both at %s starts a second. The steps' bills are for %d a second.",
+			words.Number(rate), pricedRate))
 	}
 	if f.sharded {
 		f.notes = append(f.notes, fmt.Sprintf("Shards are sized for up to %s starts a second. For more, give --target.", words.Number(f.sizedFor)))

@@ -20,7 +20,7 @@ func (t *recording) findShared() {
 	for _, f := range t.ordered { // parents come first
 		used := slices.DeleteFunc(slices.Clone(f.docs), func(d *doc) bool { return d.uses == 0 && !d.hasChildren })
 		for _, d := range used {
-			if d.parent == nil || d.parent.shared {
+			if (d.parent == nil || d.parent.shared) && (d.form.scheme == word || len(used) == 1) {
 				d.shared, d.doubt = t.isShared(d, len(used) == 1)
 			}
 		}

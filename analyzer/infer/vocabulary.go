@@ -24,7 +24,8 @@ var (
 	serialWords   = strings.Fields(`number no num seq sequence serial`)
 	timeWords     = strings.Fields(`at on time timestamp ts date ms millis`)
 
-	eventName   = regexp.MustCompile(`^(at|ts|time|timestamp|when|last .*|(.* )?(\w+ed|sent|seen|paid|read|done|creation|create|update|event)( (at|on|time|date|ts|timestamp|ms|millis))?)$`)
+	eventName = regexp.MustCompile(`^(at|ts|time|timestamp|when|last .*|(.* )?(\w+ed|sent|seen|paid|read|done|creation|create|update|event)` +
+		`( (at|on|time|date|ts|timestamp|ms|millis))?)$`)
 	futureName  = regexp.MustCompile(`\b(scheduled|planned|expected|estimated)\b`)
 	expiryName  = regexp.MustCompile(`\b(expir\w*|ttl|until|(delete|purge) (at|after))\b`)
 	sandboxName = regexp.MustCompile(`^((tests?|e e|integration|ci) (runs?|envs?|data|roots?|sessions?)|e e|sandbox(es)?)$`)

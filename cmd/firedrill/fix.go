@@ -47,7 +47,8 @@ the scenario's queries needs is removed.`,
 		},
 	}
 	flags.register(cmd)
-	cmd.Flags().Float64Var(&target, "target", 0, "the total `rate` to size shards for (default: the scenario's peak and a quarter, or 2,000 writes a second if that is more)")
+	cmd.Flags().Float64Var(&target, "target", 0,
+		"the total `rate` to size shards for (default: the scenario's peak and a quarter, or 2,000 writes a second if that is more)")
 	return cmd
 }
 
