@@ -19,8 +19,9 @@ import (
 
 type analyzeFlags struct {
 	analyzer.Analysis
-	indexes, out string
-	failOn       failOn
+	indexes string
+	results resultFlags
+	failOn  failOn
 }
 
 func analyzeCommand() *cobra.Command {
@@ -44,13 +45,13 @@ The report shows no string values, and masks IDs that look personal.`,
 	choiceFlag(cmd, &f.Location, "location", "the prices to use", model.Regional, model.MultiRegion)
 	f.failOn.register(cmd, "never", "error", "warning", "note")
 	registerShowValues(cmd, &f.ShowValues)
-	registerOut(cmd, &f.out)
+	f.results.register(cmd)
 	return cmd
 }
 
 func (f *analyzeFlags) run(cmd *cobra.Command, paths []string) error {
 	f.Name, _, _ = strings.Cut(filepath.Base(paths[0]), ".")
-	folder, err := newFolder(f.out, f.Name)
+	folder, err := f.results.newFolder(f.Name)
 	if err != nil {
 		return err
 	}
@@ -71,7 +72,7 @@ func (f *analyzeFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := folder.publish(cmd.OutOrStdout(), run); err != nil {
+	if err := folder.publish(cmd, run); err != nil {
 		return err
 	}
 	return errors.Join(judged(&run.Summary), f.failOn.judge(run.Summary.Findings))

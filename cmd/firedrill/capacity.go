@@ -31,14 +31,9 @@ of its own, under 0.1% of starts may fail and p99 must stay under 1 s.`,
 		Args:              arguments(1, 1),
 		ValidArgsFunction: completeWorkloads(cobra.ShellCompDirectiveDefault),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return flags.search(cmd, args[0], func(s *scenario.Scenario, options capacity.Options) (func(folder) error, error) {
+			return flags.search(cmd, args[0], func(s *scenario.Scenario, options capacity.Options) (func(*folder) error, error) {
 				result, err := capacity.Find(cmd.Context(), s, options)
-				return func(f folder) error {
-					if err := f.publish(cmd.OutOrStdout(), result.Run); err != nil {
-						return err
-					}
-					return judged(&result.Run.Summary)
-				}, err
+				return func(f *folder) error { return f.conclude(cmd, result.Run) }, err
 			})
 		},
 	}
@@ -50,17 +45,17 @@ of its own, under 0.1% of starts may fail and p99 must stay under 1 s.`,
 type searchFlags struct {
 	scenarioFlags
 	maxRate float64
-	out     string
+	results resultFlags
 }
 
 func (f *searchFlags) register(cmd *cobra.Command) {
 	f.registerModel(cmd)
 	cmd.Flags().Float64Var(&f.maxRate, "max-rate", capacity.DefaultMaxRate, "the highest total `rate` to try, in starts a second")
-	registerOut(cmd, &f.out)
+	f.results.register(cmd)
 }
 
 // search loads a scenario and has work done on it, under a line of progress. work returns what shows and saves its result.
-func (f *searchFlags) search(cmd *cobra.Command, name string, work func(*scenario.Scenario, capacity.Options) (func(folder) error, error)) error {
+func (f *searchFlags) search(cmd *cobra.Command, name string, work func(*scenario.Scenario, capacity.Options) (func(*folder) error, error)) error {
 	if err := checkRate("--max-rate", f.maxRate); err != nil {
 		return err
 	}
@@ -68,7 +63,7 @@ func (f *searchFlags) search(cmd *cobra.Command, name string, work func(*scenari
 	if err != nil {
 		return err
 	}
-	folder, err := newFolder(f.out, s.Name)
+	folder, err := f.results.newFolder(s.Name)
 	if err != nil {
 		return err
 	}

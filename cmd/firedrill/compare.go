@@ -78,11 +78,11 @@ func (f *compareFlags) run(cmd *cobra.Command, baseDir, nextDir string) error {
 	if err != nil {
 		return err
 	}
-	folder, err := newFolder(f.out, "compare")
+	folder, err := makeFolder(f.out, "compare")
 	if err != nil {
 		return err
 	}
-	switch err := f.publish(cmd, string(folder), c, base, next); {
+	switch err := f.publish(cmd, folder, c, base, next); {
 	case err != nil:
 		return broken(err)
 	case !c.Comparable:

@@ -37,12 +37,12 @@ the scenario's queries needs is removed.`,
 			if err := checkRate("--target", target); err != nil && cmd.Flags().Changed("target") {
 				return err
 			}
-			return flags.search(cmd, args[0], func(s *scenario.Scenario, options capacity.Options) (func(folder) error, error) {
-				if err := checkUnowned(flags.out, args[0], flags.indexes, s.IndexFile); err != nil {
+			return flags.search(cmd, args[0], func(s *scenario.Scenario, options capacity.Options) (func(*folder) error, error) {
+				if err := checkUnowned(flags.results.out, args[0], flags.indexes, s.IndexFile); err != nil {
 					return nil, err
 				}
 				result, err := fix.Apply(cmd.Context(), s, fix.Options{Options: options, Target: target})
-				return func(f folder) error { return publishFix(cmd, f, result) }, err
+				return func(f *folder) error { return publishFix(cmd, f, result) }, err
 			})
 		},
 	}
@@ -66,22 +66,22 @@ func checkUnowned(out string, inputs ...string) error {
 			owned = owned || err == nil && os.SameFile(given, present)
 		}
 		if owned {
-			return fmt.Errorf("the results would replace %s; give --out another folder", filepath.Join(out, name))
+			return errWouldReplace(filepath.Join(out, name))
 		}
 	}
 	return nil
 }
 
-func publishFix(cmd *cobra.Command, f folder, result *fix.Result) error {
-	path := filepath.Join(string(f), fix.ScenarioFile)
+func publishFix(cmd *cobra.Command, f *folder, result *fix.Result) error {
+	path := f.file(fix.ScenarioFile)
 	saveErr := record.WriteFile(path, result.Scenario)
-	if err := errors.Join(f.publish(cmd.OutOrStdout(), result.After), broken(saveErr)); err != nil {
+	if err := errors.Join(f.publish(cmd, result.After), broken(saveErr)); err != nil {
 		return err
 	}
 	if result.Before != result.After {
 		page, err := report.RenderPair(result.Before, result.After)
 		if err == nil {
-			err = record.WriteFile(filepath.Join(string(f), record.ReportFile), page)
+			err = record.WriteFile(f.file(record.ReportFile), page)
 		}
 		if err != nil {
 			return broken(err)

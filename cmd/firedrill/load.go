@@ -35,14 +35,14 @@ const maxListeners = 100_000
 const shardPrefix = "shard-"
 
 // send runs a scenario as real load.
-func (l *load) send(cmd *cobra.Command, s *scenario.Scenario, out string) error {
+func (l *load) send(cmd *cobra.Command, s *scenario.Scenario, results *resultFlags) error {
 	if err := l.checkScenario(s); err != nil {
 		return err
 	}
-	if l.inJob && out != "" {
-		out = filepath.Join(out, shardPrefix+strconv.Itoa(l.Shard))
+	if l.inJob && results.out != "" {
+		results.out = filepath.Join(results.out, shardPrefix+strconv.Itoa(l.Shard))
 	}
-	folder, err := newFolder(out, s.Name)
+	folder, err := results.newFolder(s.Name)
 	if err != nil {
 		return err
 	}
@@ -56,10 +56,7 @@ func (l *load) send(cmd *cobra.Command, s *scenario.Scenario, out string) error 
 		folder.abandon()
 		return err
 	}
-	if err := folder.publish(cmd.OutOrStdout(), run); err != nil {
-		return err
-	}
-	return judged(&run.Summary)
+	return folder.conclude(cmd, run)
 }
 
 func (l *load) checkScenario(s *scenario.Scenario) error {
@@ -81,16 +78,16 @@ func (l *load) checkScenario(s *scenario.Scenario) error {
 }
 
 // claim keeps the shards of one run from writing over each other's results.
-func (l *load) claim(f folder) (release func(), err error) {
+func (l *load) claim(f *folder) (release func(), err error) {
 	if l.Shards == 1 {
 		return func() {}, nil
 	}
-	path, number := filepath.Join(string(f), ".shard-of-"+l.RunID), strconv.Itoa(l.Shard)
+	path, number := f.file(".shard-of-"+l.RunID), strconv.Itoa(l.Shard)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		if holder, _ := os.ReadFile(path); string(holder) != number {
-			own := filepath.Join(string(f), shardPrefix+number)
-			return nil, fmt.Errorf("another shard of this run writes to %s; give each its own --out, such as %s", f, own)
+			own := f.file(shardPrefix + number)
+			return nil, fmt.Errorf("another shard of this run writes to %s; give each its own --out, such as %s", f.path, own)
 		}
 		return func() {}, nil
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 func mergeCommand() *cobra.Command {
-	var out string
+	var results resultFlags
 	var gates []string
 	var wait time.Duration
 	cmd := &cobra.Command{
@@ -35,7 +35,7 @@ The exit code is that of "firedrill run".`,
 		Args:              arguments(1, math.MaxInt),
 		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if _, err := os.Stat(filepath.Join(out, record.ShardFile)); out != "" && err == nil {
+			if out := results.out; out != "" && exists(filepath.Join(out, record.ShardFile)) {
 				return fmt.Errorf("%s holds a shard, which the merged run would replace; give another --out", out)
 			}
 			merger, err := gatherShards(cmd.Context(), args, wait)
@@ -46,19 +46,16 @@ The exit code is that of "firedrill run".`,
 			if err != nil {
 				return err
 			}
-			folder, err := newFolder(out, run.Summary.Name)
+			folder, err := results.newFolder(run.Summary.Name)
 			if err != nil {
 				return err
 			}
-			if err := folder.publish(cmd.OutOrStdout(), run); err != nil {
-				return err
-			}
-			return judged(&run.Summary)
+			return folder.conclude(cmd, run)
 		},
 	}
 	cmd.Flags().StringArrayVar(&gates, "gate", nil, "a `condition` such as 'p99 < 250ms', besides those that the shards were given; may be repeated")
 	cmd.Flags().DurationVar(&wait, "wait", 0, "wait up to this `time` for shards that have not finished")
-	registerOut(cmd, &out)
+	results.register(cmd)
 	return cmd
 }
 
@@ -97,10 +94,7 @@ func gatherShards(ctx context.Context, runs []string, wait time.Duration) (*anal
 // finishedShards returns the folders of the shards within a folder or, if there are none, the folder itself.
 // A summary is written last, so a folder that has one is complete.
 func finishedShards(dir string) (folders []string) {
-	finished := func(dir string) bool {
-		_, err := os.Stat(filepath.Join(dir, record.SummaryFile))
-		return err == nil
-	}
+	finished := func(dir string) bool { return exists(filepath.Join(dir, record.SummaryFile)) }
 	entries, _ := os.ReadDir(dir) // it may not be there yet
 	for _, entry := range entries {
 		if path := filepath.Join(dir, entry.Name()); strings.HasPrefix(entry.Name(), shardPrefix) && finished(path) {

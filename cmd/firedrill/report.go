@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -46,7 +45,7 @@ that of --metric.`,
 			if err := record.WriteFile(picture, content); err != nil {
 				return broken(err)
 			}
-			fmt.Fprintln(cmd.OutOrStdout(), "Heatmap:", picture)
+			fmt.Fprintln(cmd.OutOrStdout(), "Heatmap:", terminal.Clean(picture))
 			return nil
 		},
 	}
@@ -60,8 +59,8 @@ that of --metric.`,
 // redraw spares the page of a fix, whose first run is kept nowhere else.
 func redraw(out io.Writer, dir string, run *record.Run) error {
 	path := filepath.Join(dir, record.ReportFile)
-	if _, err := os.Stat(path); err == nil && run.Summary.Capacity != nil && len(run.Summary.Capacity.Remedies) > 0 {
+	if exists(path) && run.Summary.Capacity != nil && len(run.Summary.Capacity.Remedies) > 0 {
 		return broken(terminal.Summary(out, &run.Summary, path))
 	}
-	return folder(dir).show(out, run)
+	return show(out, dir, run)
 }

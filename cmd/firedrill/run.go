@@ -12,7 +12,7 @@ import (
 func runCommand() *cobra.Command {
 	var flags scenarioFlags
 	var sending loadFlags
-	var out string
+	var results resultFlags
 	cmd := &cobra.Command{
 		Use:   "run SCENARIO",
 		Short: "Simulate a scenario or a built-in workload, or send it as real load",
@@ -42,23 +42,23 @@ if the run broke, was interrupted or is invalid as a measurement.`,
 				return err
 			}
 			if !sends {
-				return runSimulated(cmd, s, out)
+				return runSimulated(cmd, s, &results)
 			}
 			l, err := sending.check(cmd)
 			if err != nil {
 				return err
 			}
-			return l.send(cmd, s, out)
+			return l.send(cmd, s, &results)
 		},
 	}
 	flags.register(cmd)
 	sending.register(cmd)
-	registerOut(cmd, &out)
+	results.register(cmd)
 	return cmd
 }
 
-func runSimulated(cmd *cobra.Command, s *scenario.Scenario, out string) error {
-	folder, err := newFolder(out, s.Name)
+func runSimulated(cmd *cobra.Command, s *scenario.Scenario, results *resultFlags) error {
+	folder, err := results.newFolder(s.Name)
 	if err != nil {
 		return err
 	}
@@ -67,10 +67,7 @@ func runSimulated(cmd *cobra.Command, s *scenario.Scenario, out string) error {
 		folder.abandon()
 		return err
 	}
-	if err := folder.publish(cmd.OutOrStdout(), run); err != nil {
-		return err
-	}
-	return judged(&run.Summary)
+	return folder.conclude(cmd, run)
 }
 
 func simulateWithProgress(cmd *cobra.Command, s *scenario.Scenario) (*record.Run, error) {

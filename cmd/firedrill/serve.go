@@ -62,7 +62,7 @@ func serve(cmd *cobra.Command, flags *serveFlags, command []string) error {
 			return fmt.Errorf("cannot make a folder for the export: %w", err)
 		}
 	}
-	folder, err := newFolder(flags.out, "serve")
+	folder, err := flags.results.newFolder("serve")
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func serve(cmd *cobra.Command, flags *serveFlags, command []string) error {
 	}
 	run, err := recording.Finish(s.Finish())
 	if err == nil {
-		err = folder.publish(cmd.OutOrStdout(), run)
+		err = folder.publish(cmd, run)
 	}
 	// The first code in the list wins.
 	if err := errors.Join(commandErr, broken(errors.Join(append(problems, err)...))); err != nil {

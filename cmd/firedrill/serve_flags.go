@@ -14,7 +14,8 @@ import (
 )
 
 type serveFlags struct {
-	host, indexes, record, importFrom, export, out   string
+	host, indexes, record, importFrom, export        string
+	results                                          resultFlags
 	failOn                                           failOn
 	port                                             uint16
 	retention                                        time.Duration
@@ -35,7 +36,7 @@ func (f *serveFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.ignoreRules, "ignore-rules", false, "accept requests to load security rules, and go on allowing everything")
 	registerShowValues(cmd, &f.showValues)
 	flags.DurationVar(&f.retention, "retention", time.Hour, "how long old versions are kept for reads in the past and for resuming listeners")
-	registerOut(cmd, &f.out)
+	f.results.register(cmd)
 }
 
 func (f *serveFlags) options() (options server.Options, err error) {
