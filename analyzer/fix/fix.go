@@ -162,7 +162,7 @@ func (f *fixer) try(fault fault, remedy func(*draft, fault)) (kept bool, err err
 	changed, err := d.scenario(true)
 	if err != nil {
 		f.notes = append(f.notes, fmt.Sprintf("%s: this was left undone, because it does not fit the scenario (%v).", d.title, firstMessage(err)))
-		return false, nil //nolint:nilerr // the other remedies still stand
+		return false, nil // the other remedies still stand
 	}
 	if d.changesNothing(changed) {
 		return false, nil
