@@ -73,7 +73,7 @@ func recordFlows(t testing.TB, s *scenario.Scenario, realistic bool) (file []byt
 	}))
 	r.starts = 0
 	for i, f := range s.Flows {
-		pacer := schedule.NewPacer(f.Schedule, 0)
+		pacer := schedule.NewPacer(f.Schedule, 0, f.Name)
 		for n := int64(0); ; n++ {
 			due, more := pacer.Next()
 			if !more {

@@ -120,7 +120,7 @@ func Run(ctx context.Context, s *scenario.Scenario, run *remote.Run, options Opt
 		return Outcome{}, err
 	}
 	for i, f := range s.Flows {
-		(&arrivals{d, i, schedule.NewPacer(f.Schedule, 0), 0}).scheduleNext()
+		(&arrivals{d, i, schedule.NewPacer(f.Schedule, 0, f.Name), 0}).scheduleNext()
 	}
 	finished := d.run(ctx)
 	outcome := Outcome{Started: started, Reached: min(max(d.now, time.Millisecond), s.Duration), Interrupted: !finished}

@@ -1,13 +1,15 @@
 // Package schedule says when each start of a flow is due. It reads no clock.
 //
-// Start n is due when the area under the rate curve reaches n + ½. Starts are so
-// evenly spaced, their number is the integral of the rate, and no rounded
-// interval is ever multiplied.
+// There is a start n if the area under the rate curve reaches n + ½, and it is due
+// within half a start of then. Starts are so evenly spaced, their number is the
+// integral of the rate, and no rounded interval is ever multiplied.
 package schedule
 
 import (
 	"math"
 	"time"
+
+	"github.com/firedrill/firedrill/target/random"
 )
 
 // Stage is a stretch of time in which the rate, in starts a second, moves in a
@@ -98,11 +100,15 @@ type Pacer struct {
 	stageEnd   float64 // the area up to the end of stages[0]
 	areaBefore float64
 	next       float64
+	// shift moves every start by the same part of an interval.
+	shift float64
 }
 
-// NewPacer returns a pacer for s, begun at the given time.
-func NewPacer(s Schedule, begin time.Duration) Pacer {
-	pacer := Pacer{stages: s, stageStart: begin, next: 0.5}
+// NewPacer returns a pacer for a flow's schedule, begun at the given time. The flow's name
+// decides its phase, or flows of one rate would all start at the same instants.
+func NewPacer(s Schedule, begin time.Duration, flow string) Pacer {
+	phase := random.Stream(0).Fork(random.Label(flow))
+	pacer := Pacer{stages: s, stageStart: begin, next: 0.5, shift: phase.Float() - 0.5}
 	if len(s) > 0 {
 		pacer.stageEnd = s[0].area()
 	}
@@ -120,7 +126,8 @@ func (p *Pacer) Next() (due time.Duration, ok bool) {
 	if len(p.stages) == 0 {
 		return 0, false
 	}
-	stage, area := &p.stages[0], p.next-p.areaBefore
+	stage := &p.stages[0]
+	area := min(max(p.next+p.shift-p.areaBefore, 1e-9), stage.area())
 	p.next++
 	seconds := area / stage.From
 	if stage.To != stage.From {

@@ -3,6 +3,7 @@ package schedule_test
 import (
 	"math"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -11,8 +12,8 @@ import (
 	"github.com/firedrill/firedrill/workloads/schedule"
 )
 
-func dueTimes(s schedule.Schedule) (times []time.Duration) {
-	pacer := schedule.NewPacer(s, 0)
+func dueTimes(s schedule.Schedule, flow string) (times []time.Duration) {
+	pacer := schedule.NewPacer(s, 0, flow)
 	for due, ok := pacer.Next(); ok; due, ok = pacer.Next() {
 		times = append(times, due)
 	}
@@ -20,9 +21,10 @@ func dueTimes(s schedule.Schedule) (times []time.Duration) {
 }
 
 func TestStartsAreEvenlySpaced(t *testing.T) {
-	const ms = time.Millisecond
-	got := dueTimes(schedule.Schedule{{Length: time.Second}, {From: 2, To: 2, Length: time.Second}, {From: 0, To: 4, Length: time.Second}})
-	if want := []time.Duration{1250 * ms, 1750 * ms, 2500 * ms, 2866025403}; !slices.Equal(got, want) {
+	got := dueTimes(schedule.Schedule{{Length: time.Second}, {From: 2, To: 2, Length: time.Second}, {From: 0, To: 4, Length: time.Second}}, "f")
+	phase := 2 * (got[0].Seconds() - 1)
+	want := []float64{1 + phase/2, 1.5 + phase/2, 2 + math.Sqrt(phase/2), 2 + math.Sqrt((1+phase)/2)}
+	if phase < 0 || phase >= 1 || !slices.EqualFunc(got, want, func(d time.Duration, s float64) bool { return math.Abs(d.Seconds()-s) < 1e-6 }) {
 		t.Errorf("due at %v, want %v", got, want)
 	}
 }
@@ -45,10 +47,22 @@ func TestTheStartsDueByAnyTimeAreTheIntegralOfTheRate(t *testing.T) {
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		s := schedule.Schedule(rapid.SliceOfN(stage, 0, 5).Draw(t, "stages"))
-		times, by := dueTimes(s), time.Duration(rapid.Int64Range(0, 30e9).Draw(t, "by"))
+		times, by := dueTimes(s, rapid.String().Draw(t, "flow")), time.Duration(rapid.Int64Range(0, 30e9).Draw(t, "by"))
 		count, _ := slices.BinarySearch(times, by)
-		if want := s.Until(by).Starts(); !slices.IsSorted(times) || math.Abs(float64(count)-want) > 0.501 {
+		if want := s.Until(by).Starts(); !slices.IsSorted(times) || math.Abs(float64(count)-want) > 1.001 || math.Abs(float64(len(times))-s.Starts()) > 0.501 {
 			t.Fatalf("%d starts by %v, want %f", count, by, want)
 		}
 	})
+}
+
+func TestFlowsOfOneRateDoNotStartTogether(t *testing.T) {
+	var tenths [10]int
+	for i := range 1000 {
+		pacer := schedule.NewPacer(schedule.Schedule{{From: 1, To: 1, Length: time.Minute}}, 0, strconv.Itoa(i))
+		due, _ := pacer.Next()
+		tenths[10*due/time.Second]++
+	}
+	if slices.Min(tenths[:]) < 70 {
+		t.Errorf("the first starts of 1,000 flows, by tenth of a second: %v", tenths)
+	}
 }

@@ -142,7 +142,7 @@ func (s *simulation) rehearse() {
 		rate := f.Schedule.First() / float64(stride)
 		steady := schedule.Schedule{{From: rate, To: rate, Length: RehearsalLength}}
 		// Numbered apart from the real starts, so that it draws other keys.
-		(&arrivals{s, i, schedule.NewPacer(steady, prehistory), -1 << 62}).scheduleNext()
+		(&arrivals{s, i, schedule.NewPacer(steady, prehistory, f.Name), -1 << 62}).scheduleNext()
 	}
 	s.runUntil(prehistory + RehearsalLength)
 	s.agenda.Drop(flow.IsUnfinishedStart)
@@ -154,7 +154,7 @@ func (s *simulation) run() {
 	s.workload.Finished, s.workload.Heard = s.observer.Result, s.observer.Heard
 	s.workload.StartListeners()
 	for i, f := range s.scenario.Flows {
-		(&arrivals{s, i, schedule.NewPacer(f.Schedule, 0), 0}).scheduleNext()
+		(&arrivals{s, i, schedule.NewPacer(f.Schedule, 0, f.Name), 0}).scheduleNext()
 	}
 	s.observer.Tick(0, s.db.Splits(0))
 	for s.reached < s.scenario.Duration && !s.stopped {
