@@ -46,13 +46,13 @@ func Analyze(ctx context.Context, t *traffic.Traffic, a Analysis) (*record.Run, 
 	}
 	known := evidence.Setting{Indexes: index.Main(a.Indexes), IndexesGiven: len(a.Indexes) > 0, Lacks: t.Lacks, Production: t.Production, Files: a.Files}
 	p := &playback{
-		Recording: NewRecording(a.Name, a.Location, known, a.ShowValues), takes: a.Takes, databases: map[string]bool{},
+		Recording: NewRecording(a.Name, a.Location, known, a.ShowValues), traffic: t, takes: a.Takes, databases: map[string]bool{},
 		player: replay.New(replay.Options{Indexes: a.Indexes, Private: !a.ShowValues, Epoch: t.Epoch}),
 	}
 	interrupted := false
 	for count := 1; !interrupted; count++ {
 		r, err := t.Next()
-		if err != nil && errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return nil, err
@@ -80,8 +80,9 @@ func Analyze(ctx context.Context, t *traffic.Traffic, a Analysis) (*record.Run, 
 // playback feeds records to a recording.
 type playback struct {
 	*Recording
-	player *replay.Player
-	takes  func(string) bool
+	player  *replay.Player
+	traffic *traffic.Traffic
+	takes   func(string) bool
 	// databases says of each whether it is taken. So does taken, of the last record's.
 	databases map[string]bool
 	database  string
@@ -106,6 +107,9 @@ func (p *playback) play(r *tracefile.Record) {
 	event := p.player.Play(r)
 	switch {
 	case event == nil:
+		if r.Kind == tracefile.Notify && r.Delivery.Billed > 0 {
+			p.traffic.Skip("from a listener that began earlier, and without its query")
+		}
 		return
 	case r.Kind == tracefile.Notify && event.Delivery.Documents > 0:
 		p.heard.Notifications += int64(event.Delivery.Listeners)

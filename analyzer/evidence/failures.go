@@ -18,7 +18,7 @@ func (c *Collector) observeFailure(event *trace.Event) {
 	case event.Scan.MissingIndexes != nil:
 		q := c.query(event.Scan)
 		q.MissingIndexes, q.Failed = event.Scan.MissingIndexes, q.Failed+1
-	case len(event.Scan.Spans) > 0: // it was recorded before its index was added
+	case len(event.Scan.Spans) > 0 && event.Code == trace.FailedPrecondition: // it was recorded before its index was added
 		c.observeIndexes(c.query(event.Scan), event.Scan)
 	}
 }

@@ -24,15 +24,10 @@ var openRules = Rule{
 func surveyOpenRules(p *project) (findings []Finding) {
 	for _, allow := range p.Files.Rules.Allows {
 		f := judgeAllow(allow, p.Files.Now)
-		if f.Message == "" {
+		if f.Message == "" || !allow.Reaches() {
 			continue
 		}
-		for _, segment := range allow.Path {
-			if at := slices.Index(allow.Path, segment); at%2 == 0 && !strings.HasPrefix(segment, "{") {
-				f.Collection = segment
-			}
-		}
-		f.At, f.identity = allow.Position, fmt.Sprint(f.identity, allow.Path, allow.Methods)
+		f.Collection, f.At, f.identity = allow.Collection(), allow.Position, fmt.Sprint(f.identity, allow.Path, allow.Methods)
 		findings = append(findings, f)
 	}
 	return findings

@@ -12,9 +12,9 @@ import (
 	"github.com/firedrill/firedrill/target/tracefile"
 )
 
-// access reads a line of the access log.
-func (p *parser) access(line *fastjson.Object) (err error) {
-	var when, op, path, latency, failure, fields *fastjson.Value
+// access reads a line of the access log. Its own time takes the place of when.
+func (p *parser) access(line *fastjson.Object, when *fastjson.Value) (err error) {
+	var op, path, latency, failure, fields *fastjson.Value
 	line.Visit(func(key []byte, v *fastjson.Value) {
 		switch string(p.lower(key)) {
 		case "time":

@@ -12,6 +12,7 @@ import (
 	"github.com/firedrill/firedrill/target"
 	"github.com/firedrill/firedrill/target/trace"
 	"github.com/firedrill/firedrill/target/tracefile"
+	"github.com/firedrill/firedrill/target/wire"
 )
 
 // audit reads an entry of Cloud Audit Logs. It never looks at who made the request.
@@ -167,6 +168,23 @@ func (p *parser) emitRead(kind tracefile.Kind, request *fastjson.Value, document
 	p.emit()
 }
 
+// nameTarget says what a delivery is for, since its listener may have begun before the log did.
+func (p *parser) nameTarget(added *fastjson.Value) {
+	d := p.record.Delivery
+	if structured := added.Get("query", "structuredQuery"); structured != nil {
+		if q := p.shapeOf(structured, nil); q != nil && q.Collection != "" {
+			d.Collection, d.Shape = q.Collection, q.AppendShape(nil)
+		}
+		if database, _, err := wire.Split(string(added.GetStringBytes("query", "parent"))); err == nil {
+			p.record.Database = string(database)
+		}
+	} else if name, err := p.name(added.GetStringBytes("documents", "documents", "0")); err == nil {
+		collection, _ := name.Split()
+		d.Collection = string(collection.ID())
+		d.Shape = []byte(trace.DocumentsShape(d.Collection))
+	}
+}
+
 // listen reads one of a target's entries: the first, with its first results, or a later one with a count of changes.
 func (p *parser) listen(operation, added *fastjson.Value, keys []*fastjson.Value) error {
 	r, id := &p.record, operation.GetStringBytes("id")
@@ -182,6 +200,7 @@ func (p *parser) listen(operation, added *fastjson.Value, keys []*fastjson.Value
 		return errIncomplete
 	default:
 		r.Kind, r.Delivery = tracefile.Notify, &trace.Delivery{Listeners: 1, Documents: r.Unnamed, Billed: r.Unnamed}
+		p.nameTarget(added)
 		p.emit()
 	}
 	if err == nil && operation.GetBool("last") {

@@ -31,7 +31,9 @@ func openUnpacked(path string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info, err := file.Stat(); err == nil && !info.Mode().IsRegular() {
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return nil, errors.Join(fmt.Errorf("%s is a folder; name the files in it", path), file.Close())
+	} else if err == nil && !info.Mode().IsRegular() {
 		return nil, errors.Join(fmt.Errorf("%s is not a file; a pipe must be saved to one first", path), file.Close())
 	}
 	in := bufio.NewReaderSize(file, headSize)

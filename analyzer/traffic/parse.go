@@ -28,6 +28,7 @@ var (
 	errLatency    = errors.New("with a latency_ms that is not a number of milliseconds")
 	errFields     = errors.New("with fields that are not an object of at most 20 levels")
 	errService    = errors.New("not from Firestore's data API")
+	errPage       = errors.New("a page of the Logging API, whose entries must be taken out, as by jq .entries")
 	errNoData     = errors.New("for a request that names no document or query")
 	errQuery      = errors.New("with a query that cannot be read, or that spans all collections")
 	errIncomplete = errors.New("from a listener, without the ID that would say which")
@@ -83,10 +84,14 @@ func (p *parser) parse(text []byte) (kind string, err error) {
 		return "", errNotJSON
 	case entry.Exists("protoPayload"):
 		kind, err = record.AuditLog, p.audit(entry)
+	case entry.Exists("jsonPayload", "op"): // Cloud Logging takes a line's time out of it
+		kind, err = record.AccessLog, p.access(entry.GetObject("jsonPayload"), entry.Get("timestamp"))
 	case entry.Exists("logName"):
 		return "", errService
+	case entry.Exists("entries"):
+		return "", errPage
 	default:
-		kind, err = record.AccessLog, p.access(entry.GetObject())
+		kind, err = record.AccessLog, p.access(entry.GetObject(), nil)
 	}
 	if err == nil {
 		return kind, nil

@@ -84,5 +84,8 @@ func (t *Traffic) Next() (*tracefile.Record, error) {
 	return r, nil
 }
 
+// Skip counts the last record as one that could not be used.
+func (t *Traffic) Skip(reason string) { t.Input.Skip(reason, 1, input.Position{File: t.paths[0]}) }
+
 // Close releases the files.
 func (t *Traffic) Close() error { return t.source.Close() }

@@ -147,6 +147,16 @@ func TestAuditLog(t *testing.T) {
 		"1 "+errNoData.Error()+" at log:9", "1 "+errService.Error()+" at log:10", "1 repeated at log")
 }
 
+func TestListenersThatBeganBeforeTheLogAreBilled(t *testing.T) {
+	want(t, audit(0, "Listen", `"request": {"addTarget": {"query": {`+filtered+`}}}, "numResponseItems": "10"`, `"operation": {"id": "x", "last": true},`)+
+		audit(1, "Listen", `"request": {"addTarget": {"documents": {"documents": ["~/a/1"]}}}, "numResponseItems": "3"`, `"operation": {"id": "y"},`),
+		"0s notify OK billed 10/0/0", "1ns unlisten OK", "1s notify OK billed 3/0/0")
+}
+
+func TestAccessLogFromCloudLogging(t *testing.T) {
+	want(t, `[{"logName": "stdout", "timestamp": "2026-05-01T10:00:00Z", "jsonPayload": {"op": "create", "path": "a/1"}}]`, "0s commit OK a/1 billed 0/1/0")
+}
+
 func TestOrderAndSpillingChangeNothing(t *testing.T) {
 	lines := make([]string, 40_000)
 	for i := range lines {

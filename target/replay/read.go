@@ -23,17 +23,17 @@ type plan struct {
 	rangeFields int
 }
 
-// plan assumes any index that a query lacks, unless the query failed for lack of one.
-func (p *planner) plan(q *query.Query, shape []byte, code trace.Code) (_ *plan, missing []index.Definition) {
+// plan assumes any index that a query lacks, unless it was refused: one that security rules deny may be anyone's, and says nothing of indexes.
+func (p *planner) plan(r *tracefile.Record, shape []byte) (_ *plan, missing []index.Definition) {
 	if known := p.plans[string(shape)]; known != nil {
 		return known, nil
 	}
-	planner := p.assuming
-	if code == trace.FailedPrecondition {
+	q, planner := r.Query, p.assuming
+	if r.Code == trace.FailedPrecondition || r.Code != trace.OK && r.Splits == 0 {
 		planner = p.strict
 	}
 	planned, err := planner.Plan(q)
-	if lacking, ok := errors.AsType[*query.MissingIndex](err); ok {
+	if lacking, ok := errors.AsType[*query.MissingIndex](err); ok && r.Code == trace.FailedPrecondition {
 		return &plan{}, lacking.Indexes
 	} else if err != nil {
 		return &plan{}, nil
@@ -58,7 +58,7 @@ func (p *Player) read(r *tracefile.Record, e *trace.Event) {
 		return
 	}
 	p.scan = trace.Scan{Kind: trace.KindOf(r.Query), Collection: r.Query.Collection, Shape: r.Query.AppendShape(p.scan.Shape[:0])}
-	plan, missing := p.planner.plan(r.Query, p.scan.Shape, r.Code)
+	plan, missing := p.planner.plan(r, p.scan.Shape)
 	p.scan.Spans, p.scan.RangeFields, p.scan.MissingIndexes = plan.spans, plan.rangeFields, missing
 	p.scan.Entries, p.scan.Tombstones, p.scan.Skipped = r.Entries, r.Tombstones, r.Skipped
 	e.Op, e.Scan, e.Unnamed = trace.Query, &p.scan, r.Unnamed
@@ -94,7 +94,7 @@ func (p *Player) listen(r *tracefile.Record, e *trace.Event) *trace.Event {
 	return e
 }
 
-// hear returns nil for a listener that began before the recording did.
+// hear returns nil for a listener that began before the recording did, unless the record says what it listens to.
 func (p *Player) hear(r *tracefile.Record, e *trace.Event) *trace.Event {
 	l, open := p.listeners[r.Session]
 	if r.Kind == tracefile.Notify {
@@ -108,6 +108,8 @@ func (p *Player) hear(r *tracefile.Record, e *trace.Event) *trace.Event {
 			return nil
 		}
 		p.delivery.Collection, p.delivery.Shape = l.collection, l.shape
+	} else if !open && r.Session != 0 {
+		p.delivery.Documents = 0 // they are billed, but would be put down to the few listeners that were seen to open
 	}
 	e.Flow, e.Delivery = int(trace.Notify), &p.delivery
 	return e

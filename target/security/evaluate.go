@@ -40,6 +40,26 @@ func (a *Allow) Everything() bool {
 	return len(a.Path) > 0 && !slices.ContainsFunc(a.Path, func(segment string) bool { return !strings.HasPrefix(segment, "{") })
 }
 
+func isRecursive(segment string) bool { return strings.Contains(segment, "**") }
+
+// Reaches reports whether any document can have the statement's path. One on a collection, as in /users, allows nothing.
+func (a *Allow) Reaches() bool {
+	return slices.ContainsFunc(a.Path, isRecursive) || len(a.Path) > 0 && len(a.Path)%2 == 0
+}
+
+// Collection returns the last one that the path names, or "".
+func (a *Allow) Collection() (id string) {
+	parity := 0
+	for i, segment := range a.Path {
+		if isRecursive(segment) {
+			parity = len(a.Path) % 2 // what follows is counted from the document at the end
+		} else if i%2 == parity && !strings.HasPrefix(segment, "{") {
+			id = segment
+		}
+	}
+	return id
+}
+
 type evaluator struct {
 	Stranger
 	steps int

@@ -98,8 +98,9 @@ func (p *parser) primary() *expression {
 	switch t := p.token; {
 	case t.kind == number:
 		p.advance()
-		value, _ := strconv.ParseFloat(t.text, 64)
-		return &expression{operator: constant, constant: value}
+		if value, err := strconv.ParseFloat(t.text, 64); err == nil {
+			return &expression{operator: constant, constant: value}
+		}
 	case t.kind == quoted:
 		p.advance()
 		return &expression{operator: constant, constant: t.text[1 : len(t.text)-1]}

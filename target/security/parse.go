@@ -12,7 +12,12 @@ import (
 // Rules is what a rules file says about Firestore.
 type Rules struct {
 	Allows []*Allow
+	// Services is the names of all that the file has rules for.
+	Services []string
 }
+
+// Firestore is the service whose rules are kept.
+const Firestore = "cloud.firestore"
 
 // Allow is one allow statement.
 type Allow struct {
@@ -101,7 +106,8 @@ func (p *parser) service(top *block) {
 	for p.accept(".") {
 		name += "." + p.name()
 	}
-	if p.block(top, nil); name != "cloud.firestore" {
+	p.rules.Services = append(p.rules.Services, name)
+	if p.block(top, nil); name != Firestore {
 		p.rules.Allows = p.rules.Allows[:before]
 	}
 }
@@ -127,6 +133,8 @@ func (p *parser) allow(b *block) {
 	allow := &Allow{Position: p.lines.At(p.token.offset), Path: b.path, block: b}
 	if len(b.path) >= 3 && b.path[0] == "databases" && b.path[2] == "documents" {
 		allow.Path = b.path[3:]
+	} else if at := slices.IndexFunc(b.path, isRecursive); at >= 0 && at < 3 && (at == 0 || b.path[0] == "databases") {
+		allow.Path = b.path[at:]
 	}
 	if p.advance(); len(p.rules.Allows) == maxAllows {
 		p.failAt(p.token.offset, fmt.Sprintf("the file has more than the limit of %d allow statements", maxAllows))

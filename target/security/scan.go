@@ -22,7 +22,7 @@ type token struct {
 }
 
 // The groups are in the order of the kinds.
-var tokenPattern = regexp.MustCompile(`^(?:([\pL_][\pL\pN_]*)|(\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|(&&|\|\||[=!<>]=|(?s:.)))`)
+var tokenPattern = regexp.MustCompile(`^(?:([\pL_][\pL\pN_]*)|(0[xX][[:xdigit:]]+|\d*\.?\d+(?:[eE][-+]?\d+)?)|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|(&&|\|\||[=!<>]=|(?s:.)))`)
 
 // advance reads the token at p.offset into p.token.
 func (p *parser) advance() {

@@ -29,7 +29,7 @@ service cloud.firestore {
 func TestWhoIsAdmitted(t *testing.T) {
 	for want, conditions := range map[string][]string{
 		"anyone": {
-			"true", "!false", "1 == 1", "'a' != \"b\"", "yes()", "later()", "same(true)", "owns(id) || true", "debug(true)", "2 > -1 || true",
+			"true", "!false", "1 == 1", "'a' != \"b\"", "yes()", "later()", "same(true)", "owns(id) || true", "debug(true)", "2 > -1 || true", "0x1F == id || .5 < 1",
 			"request.auth == null || signedIn()", "false ? false : true", "request.time < timestamp.date(2026, 6, 1)", "request.time > timestamp.value(0)",
 			"get(/databases/$(database)/documents/a/$(request.auth.uid)).data.x in ['a', {'k': 1}] || yes()",
 		},
@@ -55,6 +55,26 @@ func TestWhoIsAdmitted(t *testing.T) {
 			if where := fmt.Sprint(allow.Position, allow.Path, allow.Methods); got != want || where != "f:12:7 [c {id}] [create update delete]" {
 				t.Errorf("%s admits %s, want %s; at %s", condition, got, want, where)
 			}
+		}
+	}
+}
+
+func TestPaths(t *testing.T) {
+	for path, want := range map[string]string{
+		"/databases/{d}/documents":                      "false  false",
+		"/databases/{d}/documents/{document}":           "false  true",
+		"/databases/{d}/documents/users":                "false users false",
+		"/databases/{d}/documents/a/b/b/{id}":           "true b false",
+		"/databases/{d}/documents/a/{x}/{rest=**}":      "true a false",
+		"/databases/{d}/documents/{path=**}/posts/{id}": "true posts false",
+		"/databases/{all=**}":                           "true  true",
+	} {
+		rules, err := Parse("f", []byte("service cloud.firestore { match "+path+" { allow write } }"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if allow := rules.Allows[0]; fmt.Sprintf("%t %s %t", allow.Reaches(), allow.Collection(), allow.Everything()) != want {
+			t.Errorf("%s: %v, %q, %v; want %s", path, allow.Reaches(), allow.Collection(), allow.Everything(), want)
 		}
 	}
 }
