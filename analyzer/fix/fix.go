@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,8 @@ import (
 
 const (
 	maxRemedies = 20
+	// mostDocuments a second lowers the default highest rate for large batches, since there is a search for each step.
+	mostDocuments = 60_000
 	// A remedy that leaves less than this share of the capacity has done harm, beyond what two searches differ by.
 	harmless = 0.85
 	// Shards are sized for the scenario's peak with this to spare, and for at least this many writes a second to their collection.
@@ -59,6 +62,10 @@ type fixer struct {
 
 // Apply fixes a copy of s.
 func Apply(ctx context.Context, s *scenario.Scenario, options Options) (*Result, error) {
+	if perStart := s.Steady(time.Second, func(flow *scenario.Flow) float64 { return flow.Schedule.Peak() }).Work() / s.Peak(); perStart > 1 &&
+		options.MaxRate == capacity.DefaultMaxRate {
+		options.MaxRate = min(options.MaxRate, math.Ceil(max(mostDocuments/perStart, 2*s.Peak(), 2*options.Target)))
+	}
 	f := &fixer{ctx: ctx, options: options, tried: map[string]int{}}
 	var err error
 	if f.design, err = newDraft(s).scenario(s.AssumeIndexes); err != nil {
@@ -109,6 +116,10 @@ func (f *fixer) applyOne() (bool, error) {
 		if finding.Severity != rules.Note || finding.Rule == "offset-pagination" || hidden {
 			faults = append(faults, next)
 		}
+	}
+	// Tombstones build up for longer than a fast probe lasts, so a queue is mended before any limit is lifted.
+	if at := slices.IndexFunc(faults, func(next fault) bool { return next.Rule == "deleted-data-scan" }); at > 0 {
+		faults = slices.Concat(faults[at:at+1], faults[:at], faults[at+1:])
 	}
 	for _, fault := range faults {
 		// A field may need an exemption, and then shards.
@@ -176,7 +187,9 @@ func (f *fixer) try(fault fault, remedy func(*draft, fault)) (kept bool, err err
 		}
 	}
 	before, after := standing(f.capacity()), standing(found.Run.Summary.Capacity)
-	if after.Rate < harmless*before.Rate && after.Limited {
+	// Without its cursor a queue slows for as long as tombstones last, whatever a probe finds.
+	needed := fault.Rule == "deleted-data-scan" && after.Rate >= headroom*f.design.Peak()
+	if after.Rate < harmless*before.Rate && after.Limited && !needed {
 		f.notes = append(f.notes, fmt.Sprintf("%s: this was tried and taken back, because capacity fell from %s to %s a second.",
 			d.title, words.Number(before.Rate), words.Number(after.Rate)))
 		return false, nil

@@ -38,6 +38,8 @@ func TestRemedies(t *testing.T) {
 			[]string{"Work through c in scattered order"}, []string{"pick: in_order"}},
 		"a counter": {stats + "  add: {rate: 99, steps: [{transaction: [get: stats, " + add + "]}]}\n  show: {rate: 1, steps: [get: stats]}",
 			[]string{"Shard the counter"}, []string{"{query: stats/all/stats_shards}", "!get: stats", `"collectionGroup": "stats_shards", "fieldPath": "*"`}},
+		"a queue": {"collections: {jobs: {preload: 20000, fields: {n: auto}}}\nflows: {work: {rate: 4, steps: [{query: jobs, order_by: n, limit: 100, then: delete}]}}",
+			[]string{"Read the queue jobs from a cursor"}, []string{"cursor: true"}},
 		"offsets": {"collections: {c: {preload: 500, fields: {n: auto}}}\nflows: {f: {rate: 1, steps: [{query: c, limit: 5, pages: 5, page_by: offset}]}}",
 			[]string{"Page through c with a cursor"}, []string{"page_by: cursor"}},
 		"a missing index": {"indexes: {}\ncollections: {c: {preload: 9, fields: {a: 1, b: 1}}}\nflows: {f: {rate: 1, steps: [{query: c, where: [a, ==, 2], order_by: b}]}}",
@@ -70,7 +72,8 @@ func TestRemedies(t *testing.T) {
 					t.Errorf("wanted %s in:\n%s", want, all)
 				}
 			}
-			if c.titles != nil && (after.Capacity.Limited || after.Count(rules.Error) > 0 || after.Total.Failed > 0) {
+			// A queue still deletes in order, which has no remedy.
+			if c.titles != nil && (after.Capacity.Limited && name != "a queue" || after.Count(rules.Error) > 0 || after.Total.Failed > 0) {
 				t.Errorf("afterwards the limit is %+v, and the findings %+v", after.Capacity.Limit, after.Findings)
 			}
 		})
