@@ -57,6 +57,7 @@ func Measure(ctx context.Context, s *scenario.Scenario, to *remote.Run, options 
 	// So late a start has spoilt the run already, and sending it would only make the next ones later.
 	options.DropAfter = 10 * options.MaxLag
 	outcome, err := drive.Run(ctx, s, to, options.Options, m)
+	cleaned := to.RestoreRoot(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -68,12 +69,12 @@ func Measure(ctx context.Context, s *scenario.Scenario, to *remote.Run, options 
 
 	summary := &run.Summary
 	summary.Load = &record.Load{
-		Endpoint: to.Host, Database: string(to.Database), RunID: to.RunID, Root: remote.RootPath(to.RunID),
+		Endpoint: to.Host, Emulator: !to.Secure, Database: string(to.Database), RunID: to.RunID, Root: remote.RootPath(to.RunID),
 		Started: outcome.Started, Shards: to.Shards, Preloaded: m.preloaded, Lag: m.lag.stats().Latency,
 	}
 	summary.Billing.Writes += m.preloaded
 	summary.Billing.USD = roundUSD(summary.Billing.USD + PreloadPrice(s, m.preloaded))
-	summary.Load.Invalid = invalidity(summary.Load, outcome, options)
+	summary.Load.Invalid = invalidity(summary.Load, outcome, cleaned, options)
 	summary.Notes = slices.Concat(loadNotes(summary), processNotes(outcome, to.Skew), scenarioNotes(s))
 	if !options.AsShard {
 		summary.Gates, err = gate.JudgeAll(summary, s.Gates)
@@ -103,12 +104,14 @@ func PreloadPrice(s *scenario.Scenario, documents int64) float64 {
 // roundUSD drops the noise of binary arithmetic.
 func roundUSD(usd float64) float64 { return math.Round(usd*1e8) / 1e8 }
 
-func invalidity(load *record.Load, outcome drive.Outcome, options LoadOptions) string {
+func invalidity(load *record.Load, outcome drive.Outcome, cleaned bool, options LoadOptions) string {
 	switch lag := load.Lag.P99; {
 	case outcome.OverBudget && load.Shards > 1:
 		return "it was stopped because it had spent its share of the --budget of " + words.Dollars(options.Budget)
 	case outcome.OverBudget:
 		return "it was stopped because it had spent its --budget of " + words.Dollars(options.Budget)
+	case cleaned:
+		return "its documents were deleted while it ran, as by firedrill clean"
 	case lag != nil && *lag > *millis(options.MaxLag):
 		return fmt.Sprintf("the generator could not keep up: 1%% of its requests left %s or more after their time, and --max-lag allows %s. "+
 			"Lower the rate, give it more processors, or use more shards", words.Millis(*lag), words.Duration(options.MaxLag))
@@ -123,6 +126,9 @@ func loadNotes(s *record.Summary) (notes []string) {
 		notes = append(notes, "This run is not a valid measurement: "+s.Load.Invalid+".")
 	} else if lag != nil && *lag > noticeableLag {
 		notes = append(notes, fmt.Sprintf("1%% of requests left %s or more after their time. The latencies include that.", words.Millis(*lag)))
+	}
+	if s.Load.Emulator {
+		notes = append(notes, "The server was a stand-in for Firestore, so the latencies and errors are its own.")
 	}
 	if s.Total.Dropped > 0 {
 		notes = append(notes, fmt.Sprintf("%s never left, because --max-in-flight requests awaited answers or the generator was far behind. "+

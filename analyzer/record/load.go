@@ -18,6 +18,8 @@ type Load struct {
 	// Endpoint is the host and port, and Database the resource name.
 	Endpoint string `json:"endpoint"`
 	Database string `json:"database"`
+	// Emulator is set for a server that is reached in plaintext, which Cloud Firestore never is.
+	Emulator bool   `json:"emulator"`
 	RunID    string `json:"run_id"`
 	// Root is the document under which everything was written.
 	Root    string    `json:"root"`

@@ -86,7 +86,7 @@ func freeAddress(t *testing.T) (address, port string) {
 
 func eventually(t *testing.T, try func() error) {
 	t.Helper()
-	for deadline := time.Now().Add(90 * time.Second); ; time.Sleep(250 * time.Millisecond) {
+	for deadline := time.Now().Add(90 * time.Second); ; time.Sleep(50 * time.Millisecond) {
 		err := try()
 		if err == nil {
 			return
@@ -95,19 +95,4 @@ func eventually(t *testing.T, try func() error) {
 			t.Fatal(err)
 		}
 	}
-}
-
-// startServe starts "firedrill serve", and returns its address once it listens.
-func startServe(t *testing.T, args ...string) string {
-	t.Helper()
-	address, port := freeAddress(t)
-	inBackground(t, exec.Command("firedrill", append([]string{"serve", "--port", port, "--out", t.TempDir()}, args...)...))
-	eventually(t, func() error {
-		connection, err := net.Dial("tcp", address)
-		if err != nil {
-			return err
-		}
-		return connection.Close()
-	})
-	return address
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/firedrill/firedrill/dashboards/metrics"
 	"github.com/firedrill/firedrill/dashboards/terminal"
 	"github.com/firedrill/firedrill/target/input"
+	"github.com/firedrill/firedrill/target/model"
 	"github.com/firedrill/firedrill/target/remote"
 	"github.com/firedrill/firedrill/workloads/drive"
 	"github.com/firedrill/firedrill/workloads/scenario"
@@ -70,6 +71,9 @@ func (l *load) checkScenario(s *scenario.Scenario) error {
 	if listeners > maxListeners*l.Shards {
 		return fmt.Errorf("one process holds at most %s listeners, so these %s need %d shards",
 			words.Count(maxListeners), words.Count(listeners), (listeners+maxListeners-1)/maxListeners)
+	}
+	if p := s.Prices; l.project != "" && min(p.Reads, p.Writes, p.Deletes) == 0 {
+		return errors.New("the scenario's prices make some operations free, so --budget could not stop the run; give each a price above 0")
 	}
 	if price := analyzer.PreloadPrice(s, drive.Preloads(s)); l.budget > 0 && price > l.budget {
 		return fmt.Errorf("preloading alone costs %s, which is over the --budget of %s", words.Dollars(price), words.Dollars(l.budget))
@@ -198,6 +202,10 @@ func (l *load) preview(cmd *cobra.Command, s *scenario.Scenario) error {
 		return err
 	default:
 		l.showBill(log, s, &run.Summary)
+	}
+	if s.Prices == scenario.ListPrices[model.Regional] {
+		fmt.Fprintln(log, "The bill and the budget are at the cheapest regions' prices, and a multi-region such as nam5 costs twice as much. "+
+			"If the database is elsewhere, set the scenario's location or prices.")
 	}
 	return l.confirm(cmd.Context(), log, fmt.Sprintf("Send this load to %s at %s?", l.address.Database, l.address.Host))
 }

@@ -97,12 +97,13 @@ func launch(t *testing.T, env []string, args ...string) *process {
 	return p
 }
 
-func launchServe(t *testing.T, args ...string) (server *process, address string) {
+// startServe starts "firedrill serve", and returns its address once it listens.
+func startServe(t *testing.T, args ...string) string {
 	t.Helper()
-	server = launch(t, nil, append([]string{"serve", "--port", "0"}, args...)...)
+	server := launch(t, nil, append([]string{"serve", "--port", "0"}, args...)...)
 	t.Cleanup(func() { _ = server.Wait() }) // the test's context has killed it
 	server.awaitOutput("127.0.0.1:")
-	return server, regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(server.output.String())
+	return regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(server.output.String())
 }
 
 // sendTo starts real load. A busy machine does not spoil it, unless args has a --max-lag.
@@ -117,11 +118,12 @@ func scenarioFile(t *testing.T, text string) string {
 
 func (p *process) awaitOutput(text string) {
 	p.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !strings.Contains(p.output.String(), text); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			p.t.Fatalf("no %q in:\n%s", text, &p.output)
+	eventually(p.t, func() error {
+		if !strings.Contains(p.output.String(), text) {
+			return fmt.Errorf("no %q in:\n%s", text, &p.output)
 		}
-	}
+		return nil
+	})
 }
 
 func (p *process) exits(code int) *process {

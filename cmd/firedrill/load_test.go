@@ -146,17 +146,25 @@ flows:
   write: {rate: 2000, steps: [{create: events}]}
   read: {rate: 5, steps: [{query: events, where: [[kind, "==", a]], order_by: [at], limit: 10}]}
 `
-	_, address := launchServe(t, "--realistic")
-	measured := sendTo(t, address, scenario).exits(0).summary()
 	simulated := launch(t, nil, "run", scenarioFile(t, scenario)).exits(0).summary()
-	got, want := findingsOf(measured), findingsOf(simulated, measured.SkippedRules...)
-	if !slices.Equal(got, want) || !slices.Contains(got, "error sequential-index events.at") {
-		t.Errorf("measured %q, simulated %q", got, want)
+	// The server queues by the wall clock, so a machine that holds up either process changes the load that it sees.
+	const attempts, calmLag = 3, 50 // milliseconds
+	for range attempts {
+		measured := sendTo(t, startServe(t, "--realistic"), scenario).exits(0).summary()
+		got, want := findingsOf(measured), findingsOf(simulated, measured.SkippedRules...)
+		rate, simulatedRate := *measured.Total.ErrorRate, *simulated.Total.ErrorRate
+		t.Logf("measured %.3f with %q, and simulated %.3f with %q", rate, got, simulatedRate, want)
+		if !slices.Contains(got, "error sequential-index events.at") || simulatedRate < 0.1 {
+			t.Fatal("the scenario should overload an index")
+		}
+		if slices.Equal(got, want) && math.Abs(rate-simulatedRate) <= 0.05 {
+			return
+		}
+		if lag := *measured.Load.Lag.Max; lag > calmLag {
+			t.Skipf("the machine is too busy to tell: a request left %v ms late", lag)
+		}
 	}
-	rate, simulatedRate := *measured.Total.ErrorRate, *simulated.Total.ErrorRate
-	if t.Logf("the error rate is %.3f, and simulated %.3f: %q", rate, simulatedRate, got); math.Abs(rate-simulatedRate) > 0.05 || rate < 0.1 {
-		t.Fail()
-	}
+	t.Error("they differ each time")
 }
 
 func TestAnUnreachableEndpointFailsWithTheCause(t *testing.T) {

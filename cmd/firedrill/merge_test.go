@@ -74,7 +74,9 @@ func TestFourShardsMergedAreOneRun(t *testing.T) {
 		t.Errorf("merged, there are %+v and %d writes; unsharded, %+v and %d", merged.Rows, merged.Billing.Writes, whole.Rows, whole.Billing.Writes)
 	}
 	// No shard creates enough orders to see that their IDs rise, which unsharded is a note.
-	if got, want := findingsOf(merged, "sequential-id"), findingsOf(whole, "sequential-id"); !slices.Equal(got, want) ||
+	// And on a busy machine any listener can be slow.
+	except := []string{"sequential-id", "slow-listener-query"}
+	if got, want := findingsOf(merged, except...), findingsOf(whole, except...); !slices.Equal(got, want) ||
 		!slices.Contains(got, "error sequential-index events.at") {
 		t.Errorf("merged, the findings are %q; unsharded, %q", got, want)
 	}

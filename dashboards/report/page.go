@@ -139,6 +139,8 @@ func basis(s *record.Summary) string {
 		return "These figures were measured at the client, so latencies include the network. A client cannot see the server's splits or locks."
 	case s.Input != nil:
 		return "These requests were read from files. What the files do not hold is left out."
+	case !s.Paced:
+		return "These requests were recorded, and answered at once. For latencies and splits from the model, serve with --realistic."
 	default:
 		return "These requests were recorded. Their splits and latencies come from " + model
 	}

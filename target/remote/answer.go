@@ -75,18 +75,21 @@ func (c *call) handle() {
 	} else if (len(r.Rows) > 0 || r.Op == trace.Query) && c.turnedAway() {
 		r.Overloaded, r.Bottleneck = true, c.subject(r)
 	}
-	// A request that was given up on may still have been served.
+	// A request that was given up on may still have been served, and a query that broke off has been in part.
 	if r.Code != trace.DeadlineExceeded && r.Code != codeOf(codes.Canceled) {
-		client.spent -= c.advance
+		client.purse.spent -= c.advance
 	}
+	if c.status.Code != trace.OK && r.Op == trace.Query {
+		client.purse.charge(client.purse.price(len(c.found)+c.skipped, 0, 0))
+	}
+	client.purse.settle(&c.claim, &r.Event)
 	client.observe(&r.Event)
 	request.Done(r)
 }
 
 // observe pays for an event, and passes it on.
 func (c *Client) observe(event *trace.Event) {
-	c.spent += c.options.Budget.price(event.Billed())
-	c.spend(0)
+	c.purse.charge(c.purse.price(event.Billed()))
 	c.options.Observe(event)
 }
 

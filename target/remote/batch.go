@@ -102,13 +102,16 @@ func (c *Client) NewLoader(ctx context.Context, pace Pace) *Loader {
 // Load sends a document. What it returns is valid until the next call.
 func (l *Loader) Load(write target.Write) (*trace.Write, error) {
 	c := l.client
-	c.spent += c.options.Budget.Write
+	c.purse.spent += c.purse.Write
+	c.purse.documents++
 	return c.know(write, time.Now()), l.add(&write)
 }
 
 // Know takes note of a document that another shard loads.
 func (l *Loader) Know(write target.Write) {
-	if c := l.client; c.shadow.lacks(write.Collection, write.Name) {
+	c := l.client
+	c.purse.documents++
+	if c.shadow.lacks(write.Collection, write.Name) {
 		c.know(write, time.Time{})
 	}
 }

@@ -53,6 +53,7 @@ type callState struct {
 	ctx         context.Context
 	conn        *connection
 	advance     float64
+	claim       claim
 	size        int
 	queued      bool
 	// learning says that the contents of the documents found are wanted.

@@ -40,16 +40,6 @@ type Options struct {
 	Failed func(listener *target.Listener, now time.Duration, cause trace.Status)
 }
 
-// Budget is US dollars: the most to spend, and the price of one of each operation.
-type Budget struct {
-	Limit               float64 // 0 for none
-	Read, Write, Delete float64
-}
-
-func (b Budget) price(reads, writes, deletes int) float64 {
-	return float64(reads)*b.Read + float64(writes)*b.Write + float64(deletes)*b.Delete
-}
-
 // Client answers a workload's requests from a real database. Like the reference database it
 // belongs to one goroutine. Requests wait on goroutines of their own, and Collect brings them back.
 type Client struct {
@@ -74,8 +64,7 @@ type Client struct {
 	listeners       map[*target.Listener]*listener
 	opening         int           // listeners that are to be open before the start, and are not yet
 	openers         chan struct{} // bounds those that open at once
-	spent           float64
-	exhausted       bool
+	purse           purse
 
 	mutex           sync.Mutex
 	arrived, spares []arrival
@@ -85,6 +74,7 @@ type Client struct {
 	response target.Response
 	rows     []keyspace.Row
 	scan     trace.Scan
+	shape    []byte
 	changes  []watch.Change
 	learning staging
 	census   keyspace.Mutation
@@ -97,7 +87,7 @@ type arrival interface{ handle() }
 func (r *Run) NewClient(options Options) *Client {
 	c := &Client{
 		Run: r, options: options, layout: keyspace.NewLayout(options.Indexes), plans: map[string]*plan{}, pool: pool{service: r.Service},
-		zero:         time.Now().Add(math.MaxInt64 / 2),
+		zero: time.Now().Add(math.MaxInt64 / 2), purse: purse{Budget: options.Budget, mostReads: map[queryKind]int{}},
 		transactions: map[*target.Transaction]*transaction{}, listeners: map[*target.Listener]*listener{},
 		openers: make(chan struct{}, streamsPerConnection), ready: make(chan struct{}, 1),
 	}
@@ -130,53 +120,37 @@ func (c *Client) Collection(pattern string) *keyspace.Collection {
 // Spaces returns the collections and indexes so far, by ID.
 func (c *Client) Spaces() []*keyspace.Space { return c.layout.Spaces() }
 
-// InFlight is the number of requests that have no answer yet.
-func (c *Client) InFlight() int { return c.inFlight + len(c.queued) }
+// Busy reports that there is no room for a further request.
+func (c *Client) Busy() bool { return c.full() || len(c.purse.held) >= c.options.MaxInFlight }
 
-// Busy reports that a further request would have to wait for an answer to an earlier one.
-func (c *Client) Busy() bool {
+func (c *Client) full() bool {
 	return c.inFlight >= c.options.MaxInFlight || c.bytes >= maxBytesInFlight
-}
-
-// Exhausted reports that the budget is spent. Requests are then neither sent nor answered.
-func (c *Client) Exhausted() bool { return c.exhausted }
-
-// spend adds to what has been spent, if the budget allows it.
-func (c *Client) spend(usd float64) bool {
-	const rounding = 1 + 1e-9
-	if limit := c.options.Budget.Limit; limit > 0 && c.spent+usd > limit*rounding {
-		c.exhausted = true
-	}
-	if !c.exhausted {
-		c.spent += usd
-	}
-	return !c.exhausted
 }
 
 // Submit sends a request that is due at the given time.
 func (c *Client) Submit(now time.Duration, request *target.Request) {
-	deletes := 0
-	for i := range request.Writes {
-		if request.Writes[i].Kind == target.Delete {
-			deletes++
-		}
-	}
-	// It is paid for in advance, so that what is in flight cannot pass the budget. A query's results are paid for later.
-	advance := c.options.Budget.price(len(request.Gets), len(request.Writes)-deletes, deletes)
-	if request.Op == trace.Query {
-		advance = c.options.Budget.Read
-	}
-	if !c.spend(advance) {
+	// It is paid for in advance, so that what is in flight cannot pass the budget.
+	advance := c.purse.advance(request)
+	if !c.purse.spend(advance) {
 		return
 	}
+	c.purse.documents += len(request.Writes) * c.Shards
 	call := c.newCall(now, c.transactions[request.Transaction])
 	call.request, call.advance = request, advance
-	if c.Busy() {
-		call.queued, c.queued = true, append(c.queued, call)
-	} else {
+	if request.Op == trace.Query {
+		call.claim = c.claimFor(request.Query)
+	}
+	switch {
+	case !c.purse.admitsNow(&call.claim):
+		c.purse.held = append(c.purse.held, held{&call.claim, call.enqueue})
+	case c.full():
+		call.enqueue()
+	default:
 		c.send(call, now)
 	}
 }
+
+func (c *call) enqueue() { c.queued, c.client.queued = true, append(c.client.queued, c) }
 
 func (c *Client) newCall(now time.Duration, t *transaction) *call {
 	var made *call
@@ -229,25 +203,29 @@ func (c *Client) Collect() {
 	}
 	clear(arrived)
 	c.spares = arrived
-	for len(c.queued) > 0 && !c.Busy() {
+	c.purse.release()
+	for len(c.queued) > 0 && !c.full() && !c.purse.exhausted {
 		next := c.queued[0]
 		c.queued = c.queued[1:]
 		c.send(next, c.Now())
 	}
 }
 
-// Close frees the locks of open transactions and waits a little for answers. Requests that still have none then fail.
-func (c *Client) Close(grace time.Duration) {
-	c.queued = nil
+// Close ends the listeners, frees the locks of open transactions and waits for answers.
+// Once ctx has ended it waits only for a time of grace, and requests that still have none then fail.
+func (c *Client) Close(ctx context.Context, grace time.Duration) {
+	c.queued, c.purse.held = nil, nil
+	for _, l := range c.listeners {
+		l.cancel()
+	}
 	for handle := range c.transactions {
 		c.Rollback(c.Now(), handle, false)
 	}
-	giveUp := time.AfterFunc(grace, c.cancel)
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, c.cancel) })()
 	for c.inFlight > 0 {
 		<-c.ready
 		c.Collect()
 	}
-	giveUp.Stop()
 	c.cancel()
 	c.pool.close()
 	for _, call := range c.idle {

@@ -67,6 +67,7 @@ func (l *listener) observePoll(now time.Duration) {
 		}
 		r.Scan.Entries, r.Scan.Skipped = len(l.names)+l.Query.Offset, l.Query.Offset
 	}
+	c.purse.settle(&l.claim, &r.Event)
 	c.observe(&r.Event)
 }
 
@@ -104,6 +105,9 @@ func (c *Client) Unlisten(now time.Duration, from *target.Listener) {
 	if l == nil || l.closed {
 		return
 	}
+	// The server may have read the first results of one that leaves before they come.
+	c.purse.charge(c.purse.price(min(l.claim.aside, c.purse.mostReads[l.claim.kind]), 0, 0))
+	c.purse.settle(&l.claim, nil)
 	l.closed = true
 	l.cancel()
 	c.pool.release(l.conn)

@@ -33,6 +33,7 @@ type listener struct {
 	collection string
 	shape      []byte
 	opened     time.Time
+	claim      claim // for its first results
 	// heard says that its first results have been handled, and closed that nothing more will be.
 	heard, closed bool
 
@@ -58,7 +59,7 @@ type news struct {
 
 // Listen opens a listener. A failure comes later, to Failed.
 func (c *Client) Listen(_ time.Duration, to *target.Listener) trace.Status {
-	if c.exhausted {
+	if c.Exhausted() {
 		return trace.Status{}
 	}
 	l := &listener{client: c, Listener: to, origin: to.Origin, conn: c.pool.take(), handled: make(chan struct{}, 1)}
@@ -78,7 +79,7 @@ func (c *Client) Listen(_ time.Duration, to *target.Listener) trace.Status {
 	if c.listeners[to], l.cancel = l, cancel; l.origin.Established {
 		c.opening++
 	}
-	go func() {
+	listen := func() {
 		if err == nil {
 			err = l.follow(c.routed(ctx, false), request)
 		}
@@ -89,7 +90,19 @@ func (c *Client) Listen(_ time.Duration, to *target.Listener) trace.Status {
 			l.news = news{arrived: time.Now(), status: statusOf(ctx, err)}
 			c.post(l)
 		}
-	}()
+	}
+	proceed := func() {
+		if l.closed { // while it was held
+			c.purse.settle(&l.claim, nil)
+		} else {
+			go listen()
+		}
+	}
+	if l.claim = c.claimFor(to.Query); c.purse.admitsNow(&l.claim) {
+		proceed()
+	} else {
+		c.purse.held = append(c.purse.held, held{&l.claim, proceed})
+	}
 	return trace.Status{}
 }
 

@@ -200,7 +200,7 @@ func TestCleanPagesThroughALargeRun(t *testing.T) {
 	measure(t, address, `
 duration: 1s
 collections: {users: {preload: 2000}, users/*/posts: {preload: 2500}}
-flows: {leave: {rate: 10, steps: [{delete: users}]}}
+flows: {leave: {rate: 1, steps: [{delete: users, pick: uniform, repeat: 10}]}}
 `)
 	service, deleted := connect(t, address), 0
 	must(0, service.Clean(t.Context(), must(service.Roots(t.Context()))[0], nil, func() { deleted++ }))

@@ -111,18 +111,34 @@ func (r *Run) findRoot(ctx context.Context) (*pb.Document, error) {
 	if root != nil || err != nil || len(under) > 0 {
 		return root, err
 	}
-	text := func(s string) *pb.Value { return &pb.Value{ValueType: &pb.Value_StringValue{StringValue: s}} }
-	create := &pb.Write{
-		Operation: &pb.Write_Update{Update: &pb.Document{
-			Name: r.root.Resource(nil), Fields: map[string]*pb.Value{markField: text(mark), scenarioField: text(r.Scenario), planField: text(r.Plan)},
-		}},
-		CurrentDocument: &pb.Precondition{ConditionType: &pb.Precondition_Exists{Exists: false}},
-	}
-	err = persist(ctx, func(ctx context.Context) error { _, err := r.commit(ctx, create); return err })
+	err = persist(ctx, func(ctx context.Context) error { return r.createRoot(ctx, r.Plan) })
 	if err != nil && status.Code(err) != codes.AlreadyExists {
 		return nil, fmt.Errorf("cannot create %s: %w", RootPath(r.RunID), err)
 	}
 	return r.get(ctx, r.root.Resource(nil))
+}
+
+func (r *Run) createRoot(ctx context.Context, plan string) error {
+	text := func(s string) *pb.Value { return &pb.Value{ValueType: &pb.Value_StringValue{StringValue: s}} }
+	_, err := r.commit(ctx, &pb.Write{
+		Operation: &pb.Write_Update{Update: &pb.Document{
+			Name: r.root.Resource(nil), Fields: map[string]*pb.Value{markField: text(mark), scenarioField: text(r.Scenario), planField: text(plan)},
+		}},
+		CurrentDocument: &pb.Precondition{ConditionType: &pb.Precondition_Exists{Exists: false}},
+	})
+	return err
+}
+
+// RestoreRoot reports whether the root had been deleted during the run. If so it is marked again,
+// or nothing could clean what has been written since. It tries once, and only briefly if ctx has ended.
+func (r *Run) RestoreRoot(ctx context.Context) bool {
+	patience := connectTimeout
+	if ctx.Err() != nil {
+		patience = time.Second
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	return r.createRoot(ctx, "") == nil // with no plan, so that nothing joins it
 }
 
 func isMarked(root *pb.Document) bool { return root.GetFields()[markField].GetStringValue() == mark }

@@ -28,7 +28,7 @@ const (
 	maxStartsInFlight = 1_000_000
 	remembered        = 500_000 // created documents in one collection
 
-	// How long listeners get to hear of the last writes, and requests to be answered when a run is cut short.
+	// How long listeners get to hear of the last writes, and requests to be answered after a signal.
 	linger, grace = 500 * time.Millisecond, 2 * time.Second
 )
 
@@ -116,7 +116,7 @@ func Run(ctx context.Context, s *scenario.Scenario, run *remote.Run, options Opt
 	}
 	started, err := d.prepare(ctx)
 	if err != nil {
-		d.client.Close(0)
+		d.client.Close(ctx, 0)
 		return Outcome{}, err
 	}
 	for i, f := range s.Flows {
@@ -125,7 +125,7 @@ func Run(ctx context.Context, s *scenario.Scenario, run *remote.Run, options Opt
 	finished := d.run(ctx)
 	outcome := Outcome{Started: started, Reached: min(max(d.now, time.Millisecond), s.Duration), Interrupted: !finished}
 	outcome.OverBudget = !finished && d.client.Exhausted()
-	d.client.Close(grace)
+	d.client.Close(ctx, grace)
 	outcome.Unfinished, outcome.Spaces = d.inFlight, d.client.Spaces()
 	return outcome, nil
 }

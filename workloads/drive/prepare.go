@@ -165,7 +165,7 @@ func (d *driver) meet(ctx context.Context, stage remote.Stage) (time.Time, error
 func (d *driver) openListeners(ctx context.Context) error {
 	d.workload.SetEpoch(time.Now().Add(d.client.Skew))
 	d.workload.StartListeners()
-	for d.client.Opening() > 0 {
+	for d.client.Opening() > 0 && !d.client.Exhausted() {
 		d.options.Preparing(fmt.Sprintf("opening listeners: %s to go", humanize.Comma(int64(d.client.Opening()))))
 		select {
 		case <-d.client.Ready():
@@ -175,6 +175,9 @@ func (d *driver) openListeners(ctx context.Context) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		}
+	}
+	if d.client.Exhausted() {
+		return errors.New("the listeners' first results have spent the --budget, so no flow was started")
 	}
 	return nil
 }
