@@ -26,7 +26,7 @@ import (
 // Analysis is how to analyse recorded traffic.
 type Analysis struct {
 	Name string
-	// Indexes is by database ID, with "" for any other. If it is empty, a trace's own are used.
+	// Indexes is by database ID, with "" for any other. If it is nil, a trace's own are used.
 	Indexes    map[string]*index.Config
 	Location   model.Location
 	ShowValues bool
@@ -41,7 +41,7 @@ const maxSpaces = 100_000
 
 // Analyze makes a run of recorded traffic. If ctx ends first, it returns the run so far.
 func Analyze(ctx context.Context, t *traffic.Traffic, a Analysis) (*record.Run, error) {
-	if len(a.Indexes) == 0 {
+	if a.Indexes == nil {
 		a.Indexes = t.Indexes
 	}
 	known := evidence.Setting{Indexes: index.Main(a.Indexes), IndexesGiven: len(a.Indexes) > 0, Lacks: t.Lacks, Production: t.Production, Files: a.Files}

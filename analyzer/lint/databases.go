@@ -72,7 +72,7 @@ func (l *linter) addDatabase(id string) *database {
 func (l *linter) readProject(check *input.Checker, path string) {
 	databases, err := index.ReadDatabases(path)
 	check.Check(input.Position{File: path}, err)
-	if err == nil && !slices.ContainsFunc(databases, func(d index.Database) bool { return d.Indexes.Path != "" || d.Rules.Path != "" }) {
+	if err == nil && !namesFiles(databases) {
 		check.Problem(input.Position{File: path}, `no "indexes" or "rules" file is named under "firestore", so there is nothing to check`)
 	}
 	for i, named := range databases {
@@ -80,12 +80,16 @@ func (l *linter) readProject(check *input.Checker, path string) {
 		if d.Rules = l.readRules(check, named.Rules); !named.Enterprise {
 			d.Indexes = l.readIndexes(check, named.Indexes)
 		} else if named.Indexes.Path != "" {
-			l.Notes = append(l.Notes, named.Indexes.Path+" is for the Enterprise edition, whose indexes follow other rules, so it was not checked.")
+			l.note(named.Indexes.Path + " is for the Enterprise edition, whose indexes follow other rules, so it was not checked.")
 		}
 		if i == 0 {
 			d.projects = projectIDs(filepath.Join(filepath.Dir(path), ".firebaserc"))
 		}
 	}
+}
+
+func namesFiles(databases []index.Database) bool {
+	return slices.ContainsFunc(databases, func(d index.Database) bool { return d.Indexes.Path != "" || d.Rules.Path != "" })
 }
 
 // projectIDs returns none if the file cannot be read. It is optional, and says nothing else that matters here.
@@ -120,6 +124,9 @@ func (l *linter) readRules(check *input.Checker, named index.Named) *security.Ru
 	parsed, err := security.ReadFile(named.Path)
 	check.Check(named.By, err)
 	l.Checked = append(l.Checked, named.Path)
+	if err == nil && !slices.Contains(parsed.Services, security.Firestore) {
+		l.note(named.Path + " has no rules for " + security.Firestore + ", and those for other services are not judged.")
+	}
 	return parsed
 }
 
@@ -141,13 +148,18 @@ func (l *linter) readLive(paths []string) error {
 		live.Add(file)
 	}
 	if targets[0].Live = live; !live.TellsFields {
-		l.Notes = append(l.Notes, "The listing has no fields, so exemptions and TTL policies were not compared. Add that of gcloud firestore indexes fields list.")
+		l.note("The listing has no fields, so exemptions and TTL policies were not compared. Add that of gcloud firestore indexes fields list.")
 	}
 	return nil
 }
 
+// withIndexes returns the first database of each index file.
 func (l *linter) withIndexes() []*database {
-	return slices.DeleteFunc(slices.Clone(l.databases), func(d *database) bool { return d.Indexes == nil })
+	return slices.DeleteFunc(slices.Clone(l.databases), func(d *database) bool { return d.Indexes == nil || l.firstWith(d.Indexes) != d })
+}
+
+func (l *linter) firstWith(file *index.File) *database {
+	return l.databases[slices.IndexFunc(l.databases, func(d *database) bool { return d.Indexes == file })]
 }
 
 // routes says which files each database in traffic or data is held against.
@@ -156,14 +168,18 @@ type routes struct {
 	order []*database
 }
 
-// newRoutes ends in one with no files, if some database could have none.
+// newRoutes ends in one with no files, if some database could have none. Databases that share an index file
+// are taken as one, since an index that any of them uses is needed.
 func (l *linter) newRoutes() (*routes, error) {
 	r := &routes{byID: map[string]*database{}, order: l.withIndexes()}
-	for _, d := range r.order {
+	for _, d := range l.databases {
+		if d.Indexes == nil {
+			continue
+		}
 		if other := r.byID[d.id]; other != nil && other.Indexes != d.Indexes {
 			return nil, errors.New("both " + other.Indexes.At.File + " and " + d.Indexes.At.File + " could be the indexes for that traffic or data; name only one")
 		}
-		r.byID[d.id] = d
+		r.byID[d.id] = l.firstWith(d.Indexes)
 	}
 	if r.byID[""] == nil {
 		r.byID[""] = &database{Files: evidence.Files{Now: l.Now}}

@@ -43,6 +43,9 @@ func Find(paths []string) (*Inputs, error) {
 		return in, nil
 	}
 	if project := nearestProject(); project != "" {
+		if databases, err := index.ReadDatabases(project); needsIndexes && err == nil && !namesFiles(databases) {
+			return in, nil // it is a project for other services, and no one asked for it
+		}
 		in.projects = append(in.projects, project)
 	} else if len(paths) == 0 && in.addFolder(".") != nil {
 		return nil, errors.New("there is no " + index.ProjectFile + " here or in any folder above; name a project's folder, or the files to check")

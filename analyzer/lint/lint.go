@@ -77,6 +77,12 @@ func Check(ctx context.Context, in *Inputs, options Options) (*Result, error) {
 	return &l.Result, nil
 }
 
+func (l *linter) note(text string) {
+	if !slices.Contains(l.Notes, text) {
+		l.Notes = append(l.Notes, text)
+	}
+}
+
 func (l *linter) judge(d *database, seen *evidence.Evidence, source string) {
 	findings := rules.Check(seen)
 	for i := 0; source != "" && !l.ShowValues && i < len(findings); i++ {
@@ -98,6 +104,7 @@ func (l *linter) add(d *database, findings []rules.Finding, skipped []string, se
 		}
 		if d.Indexes != nil && !d.Indexes.Listing && f.At.File == d.Indexes.At.File {
 			id.file = f.At.File
+			f.NameIndexFile(filepath.Base(f.At.File))
 			l.editable[key{f.Fingerprint, filepath.ToSlash(f.At.File)}] = f.At.File
 		}
 		Place(&f)

@@ -63,10 +63,16 @@ func (l *linter) checkTraffic(ctx context.Context, r *routes, paths []string) er
 		if err != nil {
 			return err
 		}
+		indexes := d.byID()
+		if indexes == nil && i > 0 {
+			indexes = map[string]*index.Config{} // the trace's own are those of the project's other databases
+		}
 		run, err := analyzer.Analyze(ctx, t, analyzer.Analysis{
-			Indexes: d.byID(), Location: model.Regional, ShowValues: l.ShowValues, Files: &d.Files,
+			Indexes: indexes, Location: model.Regional, ShowValues: l.ShowValues, Files: &d.Files,
 			Takes: func(id string) bool {
-				used[r.of(id)] = true
+				if used[r.of(id)] = true; r.of(id).Indexes == nil && len(r.order) > 1 {
+					l.note("The traffic used the database " + id + ", for which " + index.ProjectFile + " names no index file to check.")
+				}
 				return r.of(id) == d
 			},
 		})
@@ -74,7 +80,7 @@ func (l *linter) checkTraffic(ctx context.Context, r *routes, paths []string) er
 			return err
 		}
 		if i == 0 && t.Input.Unused > 0 {
-			l.Notes = append(l.Notes, analyzer.Usage(&t.Input))
+			l.note(analyzer.Usage(&t.Input))
 		}
 		if used[d] {
 			d.judged = true

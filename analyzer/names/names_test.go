@@ -39,3 +39,14 @@ func TestPersonalIn(t *testing.T) {
 		}
 	}
 }
+
+func TestIsData(t *testing.T) {
+	for key, want := range map[string]bool{
+		"x7GqT2mZb4KpR9wLc1VdN5hYe3Fa": true, "ada@example.com": true, "3f2b8c1e-9d4a-4e6f-b7a0-5c1d2e3f4a5b": true,
+		"shippingAddressLine1": false, "isOkToGo": false, "createdAt": false,
+	} {
+		if IsData(key) != want {
+			t.Errorf("IsData(%q) is %v", key, !want)
+		}
+	}
+}

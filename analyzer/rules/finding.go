@@ -90,9 +90,20 @@ func (f Finding) Snippet() string {
 
 // Mask hides personal data in the names that the finding quotes. Keys are masked when they are put into words.
 func (f *Finding) Mask() {
+	snippet := f.Snippet()
 	for _, text := range []*string{&f.Collection, &f.Field, &f.Message, &f.Fix} {
 		*text = keyspace.MaskNames(*text)
 	}
+	// An edit would put in a diff, or in a committed file, what the fix now hides.
+	if len(f.Edit.Add)+len(f.Edit.Set) > 0 && f.Snippet() != snippet {
+		f.Edit, f.Safe = index.Edit{}, false
+		f.Fix = "A name in this fix is masked; --show-values shows it. " + f.Fix
+	}
+}
+
+// NameIndexFile has the fix speak of the given file.
+func (f *Finding) NameIndexFile(name string) {
+	f.Fix = strings.Replace(f.Fix, "In firestore.indexes.json,", "In "+name+",", 1)
 }
 
 // BySeverity orders findings with the worst first.

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/firedrill/firedrill/analyzer/evidence"
+	"github.com/firedrill/firedrill/analyzer/names"
 	"github.com/firedrill/firedrill/analyzer/words"
+	"github.com/firedrill/firedrill/target/document"
 	"github.com/firedrill/firedrill/target/index"
 )
 
@@ -25,7 +27,11 @@ func checkMissingIndex(s *subject) []Finding {
 	var findings []Finding
 	add := func(severity Severity, definition index.Definition, message string) {
 		f := Finding{Severity: severity, Message: message + s.nearMiss(definition), identity: definition.String()}
-		s.addIndex(&f, definition)
+		if outer := mapKeyedByData(definition); outer != nil {
+			f.Fix = fmt.Sprintf("A key of %[1]s looks like an ID, and each such key would need an index of its own. Keep the IDs in an array beside %[1]s, and query that with array-contains.", outer)
+		} else {
+			s.addIndex(&f, definition)
+		}
 		if len(definition.Fields) > 0 {
 			f.Field = definition.Fields[len(definition.Fields)-1].Path.String()
 		}
@@ -48,6 +54,16 @@ func checkMissingIndex(s *subject) []Finding {
 		}
 	}
 	return findings
+}
+
+// mapKeyedByData returns the map in a field such as members.UID, or nil.
+func mapKeyedByData(definition index.Definition) document.FieldPath {
+	for _, field := range definition.Fields {
+		if at := slices.IndexFunc(field.Path, names.IsData); at > 0 {
+			return field.Path[:at]
+		}
+	}
+	return nil
 }
 
 func (s *subject) addIndex(f *Finding, definition index.Definition) {
