@@ -60,20 +60,21 @@ func (f *cleanFlags) clean(cmd *cobra.Command) error {
 	if err != nil {
 		return broken(err)
 	}
+	place := fmt.Sprintf("%s at %s", address.Database, address.Host) // which an emulator in the environment may have changed
 	roots = slices.DeleteFunc(roots, func(root remote.Root) bool { return f.runID != "" && root.RunID != f.runID })
 	switch {
 	case len(roots) == 0 && f.runID != "":
-		fmt.Fprintf(cmd.OutOrStdout(), "There is no run %s in %s.\n", f.runID, address.Database)
+		fmt.Fprintf(cmd.OutOrStdout(), "There is no run %s in %s.\n", f.runID, place)
 		return nil
 	case len(roots) == 0:
-		fmt.Fprintf(cmd.OutOrStdout(), "There are no runs in %s.\n", address.Database)
+		fmt.Fprintf(cmd.OutOrStdout(), "There are no runs in %s.\n", place)
 		return nil
 	case f.dryRun:
 		listRoots(cmd.OutOrStdout(), roots)
 		return nil
 	case f.project != "":
 		listRoots(cmd.ErrOrStderr(), roots)
-		question := fmt.Sprintf("Delete %s from %s? Each document is billed as a read and a delete.", words.Plural(len(roots), "run"), address.Database)
+		question := fmt.Sprintf("Delete %s from %s? Each document is billed as a read and a delete.", words.Plural(len(roots), "run"), place)
 		if err := f.confirm(cmd.Context(), cmd.ErrOrStderr(), question); err != nil {
 			return err
 		}

@@ -77,10 +77,14 @@ func TestAFindingLeadsToItsKeysAndALinkKeepsTheView(t *testing.T) {
 	linked.wantText(".toolbar", "Brightness +2")
 	linked.want(`document.querySelector('[data-overlay="splits"]').checked`, "true")
 	linked.press(kb.Escape)
+	linked.await(`!location.hash.includes("pin=")`) // or the page would write over the next address
 	linked.want(`document.querySelector(".pinned").hidden`, "true")
 
 	nonsense := "#metric=__proto__&time=9,NaN&keys1=5,-3&brightness=1e99&show=constructor&pin=7,1,1&finding=0,99"
-	open(t, saved(t, rendered(t, simulate(t, troubled)))+nonsense).want("page.view.time", "0,120")
+	value[string](linked, fmt.Sprintf("location.hash = %q", nonsense))
+	linked.await(`page.view.state.brightness === mostBrightness`)
+	linked.do()
+	linked.want("page.view.time", "0,120")
 }
 
 func TestEveryMetricOverlayAndSettingChangesThePicture(t *testing.T) {

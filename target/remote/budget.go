@@ -1,6 +1,8 @@
 package remote
 
 import (
+	"google.golang.org/grpc/codes"
+
 	"github.com/firedrill/firedrill/target"
 	"github.com/firedrill/firedrill/target/query"
 	"github.com/firedrill/firedrill/target/trace"
@@ -115,9 +117,11 @@ func (p *purse) admits(cl *claim) bool {
 // admitsNow keeps the order of what is held.
 func (p *purse) admitsNow(cl *claim) bool { return len(p.held) == 0 && p.admits(cl) }
 
+func (p *purse) hold(cl *claim, proceed func()) { p.held = append(p.held, held{cl, proceed}) }
+
 // settle frees what was set aside for a claim, and learns from its answer if it has one.
 func (p *purse) settle(cl *claim, answer *trace.Event) {
-	if cl.kind.plan != nil && answer != nil && answer.Code == trace.OK {
+	if cl.kind.plan != nil && answer != nil && !isTransient(codes.Code(answer.Code)) { // a query that lacks its index always will
 		reads, _, _ := answer.Billed()
 		p.mostReads[cl.kind] = max(p.mostReads[cl.kind], reads)
 	}

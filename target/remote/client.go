@@ -140,17 +140,20 @@ func (c *Client) Submit(now time.Duration, request *target.Request) {
 	if request.Op == trace.Query {
 		call.claim = c.claimFor(request.Query)
 	}
-	switch {
-	case !c.purse.admitsNow(&call.claim):
-		c.purse.held = append(c.purse.held, held{&call.claim, call.enqueue})
-	case c.full():
-		call.enqueue()
-	default:
-		c.send(call, now)
+	if c.purse.admitsNow(&call.claim) {
+		c.sendOrQueue(call, now)
+	} else {
+		c.purse.hold(&call.claim, func() { c.sendOrQueue(call, c.Now()) })
 	}
 }
 
-func (c *call) enqueue() { c.queued, c.client.queued = true, append(c.client.queued, c) }
+func (c *Client) sendOrQueue(call *call, now time.Duration) {
+	if c.full() {
+		call.queued, c.queued = true, append(c.queued, call)
+	} else {
+		c.send(call, now)
+	}
+}
 
 func (c *Client) newCall(now time.Duration, t *transaction) *call {
 	var made *call

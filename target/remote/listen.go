@@ -101,7 +101,7 @@ func (c *Client) Listen(_ time.Duration, to *target.Listener) trace.Status {
 	if l.claim = c.claimFor(to.Query); c.purse.admitsNow(&l.claim) {
 		proceed()
 	} else {
-		c.purse.held = append(c.purse.held, held{&l.claim, proceed})
+		c.purse.hold(&l.claim, proceed)
 	}
 	return trace.Status{}
 }

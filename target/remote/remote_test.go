@@ -48,7 +48,7 @@ func measure(t *testing.T, address, text string) *record.Summary {
 	s := must(scenario.Parse("test.yaml", []byte(text), scenario.Options{}))
 	run := must(connect(t, address).Join(t.Context(), remote.Part{RunID: "test", Shards: 1}))
 	return &must(analyzer.Measure(t.Context(), s, run, analyzer.LoadOptions{
-		Options: drive.Options{MaxInFlight: 1000, Timeout: time.Minute, Preparing: func(string) {}}, MaxLag: time.Minute,
+		Options: drive.Options{MaxInFlight: 1000, Timeout: time.Minute, Budget: 1, Preparing: func(string) {}}, MaxLag: time.Minute,
 	})).Summary
 }
 
@@ -191,6 +191,21 @@ listeners: {all: {query: events}}
 	}
 	if heard := s.Listeners["all"]; heard.Failed != 1 || heard.Message != "not now" || heard.Polls > 1 {
 		t.Errorf("the listener heard %+v", heard)
+	}
+}
+
+// All that each query could return would cost five times the budget, but they return nothing.
+func TestAGuessAtResultsDoesNotEndARun(t *testing.T) {
+	t.Parallel()
+	s := measure(t, serve(t, newServer(t)), `
+duration: 1s
+prices: {reads: 100, writes: 0}
+collections: {items: {preload: 5000, fields: {n: 1}}}
+flows: {read: {rate: 1, steps: [{parallel: [{query: items, where: [[n, "==", 2]], repeat: 20}]}]}}
+listeners: {none: {count: 20, query: items, where: [[n, "==", 3]]}}
+`)
+	if s.Interrupted || s.Total.OK != 1 || s.Billing.Reads != 40 {
+		t.Errorf("%+v, with %d reads billed", s.Total, s.Billing.Reads)
 	}
 }
 
