@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -116,10 +117,21 @@ func lockConflicts(s *subject) []Finding {
 	if s.Overstayed > s.Lost/2 {
 		cause = "because their transactions held locks past the deadline of 20 seconds"
 	}
-	return []Finding{{
+	f := Finding{
 		Severity: Error,
 		Ranges:   []string{row.Space.Label()},
 		Message:  fmt.Sprintf("%s failed %s, over %s in %s among others.", words.Plural(s.Lost, "request"), cause, words.Short(row.Space.KeyText(row.Key)), row.Space.Label()),
 		Fix:      "Make the transactions shorter and have them read less: do slow work and unrelated reads outside them, and use an increment instead of reading first.",
-	}}
+	}
+	h, rate := s.hottest(func(space *evidence.Space) *evidence.Crowd { return &space.Written }, func(h hot) float64 {
+		if h.space.ID != row.Space.ID || !bytes.Equal(h.Key, row.Key) {
+			return 0
+		}
+		return s.run.PeakRate(h.Operations)
+	})
+	if rate > 1 && s.Overstayed <= s.Lost/2 {
+		f.Message += fmt.Sprintf(" That document is asked to take %s writes a second.", words.Number(rate))
+		f.Fix += fmt.Sprintf(" If it is a counter, spread its writes over %.0f or more documents, chosen at random.", max(2, math.Ceil(rate*h.hold().Seconds()/lockedAim)))
+	}
+	return []Finding{f}
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 
+	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/names"
 )
 
@@ -12,6 +13,7 @@ var personalDataInName = Rule{
 	Why:     "Names turn up where values do not: in audit logs, error messages, URLs and Key Visualizer. They may be kept there after the data is deleted, and a name cannot be changed.",
 	When:    "Such names look like e-mail addresses, phone numbers or card numbers. It is a note, since it is a guess from their form. The finding does not quote them.",
 	Fix:     "Name the document or the key by a random ID or a keyed hash, and keep the data in a value.",
+	Needs:   evidence.Names,
 	check:   checkPersonalNames,
 	survey:  surveyProjectIDs,
 }

@@ -58,7 +58,12 @@ func (e Edit) Apply(file string, text []byte) ([]byte, error) {
 		}
 	}
 	edited := root.Pack()
-	return edited[:len(edited)-1], nil
+	edited = edited[:len(edited)-1]
+	if crlf := []byte("\r\n"); w.newline == "\r\n" && bytes.Count(text, crlf) == bytes.Count(text, crlf[1:]) {
+		// A comment that moved may have needed a line ending of its own.
+		edited = bytes.ReplaceAll(bytes.ReplaceAll(edited, crlf, crlf[1:]), crlf[1:], crlf)
+	}
+	return edited, nil
 }
 
 // writer makes entries that are laid out like a file's own.
@@ -75,9 +80,9 @@ func newWriter(file string, text []byte, root *hujson.Object) writer {
 	}
 	if len(root.Members) > 0 {
 		before := root.Members[0].Name.BeforeExtra
-		if last := bytes.LastIndexByte(before, '\n'); last < 0 {
+		if last := bytes.LastIndexByte(before, '\n'); !bytes.Contains(bytes.TrimSpace(text), []byte("\n")) {
 			w.newline, w.indent = "", ""
-		} else if isBlank(before[last:]) {
+		} else if last >= 0 && isBlank(before[last:]) {
 			w.indent = string(before[last+1:])
 		}
 	}

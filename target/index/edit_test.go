@@ -57,6 +57,19 @@ func TestAddingFollowsTheFilesLayout(t *testing.T) {
 	}
 }
 
+func TestAnEditKeepsToLinesAndTheirEndings(t *testing.T) {
+	before := "{\"indexes\": [\r\n  " + entry + ", // one\r\n  " + entry + " /* two */\r\n]}"
+	config, err := parseFile(before)
+	if err != nil {
+		t.Fatal(err)
+	}
+	edit := index.Edit{Add: additions.Composites, Remove: []input.Position{config.Composites[1].At}}
+	got, err := edit.Apply("f", []byte(before))
+	if text := string(got); err != nil || strings.Count(text, "\n") != strings.Count(text, "\r\n") || !strings.Contains(text, "\r\n      \"collectionGroup\": \"new\"") {
+		t.Errorf("%q, %v", got, err)
+	}
+}
+
 var marker = regexp.MustCompile(`keep\d`)
 
 // FuzzEdit removes every index, adds others, and wants the file to mean just that, with its comments.
