@@ -43,7 +43,7 @@ type collection struct {
 
 // collectionOf returns the collection of a family's documents under a parent. A shared parent keeps its ID in the path.
 func (t *recording) collectionOf(f *family, parent *doc) *collection {
-	key := placeKey{family: f}
+	key := placeKey{id: f.id}
 	if parent != nil {
 		if key.above = t.collectionOf(parent.family, parent.parent); parent.shared {
 			key.fixed = parent
@@ -63,16 +63,16 @@ func (t *recording) collectionOf(f *family, parent *doc) *collection {
 }
 
 type placeKey struct {
-	family *family
-	above  *collection
-	fixed  *doc
+	id    string
+	above *collection
+	fixed *doc
 }
 
 func (t *recording) home(d *doc) *collection { return t.collectionOf(d.family, d.parent) }
 
 // sharedID is a shared document's own, unless a field holds that text too or it was generated.
 func (t *recording) sharedID(d *doc) string {
-	if d.form.generated() || t.mentioned[d.id] && !t.isCollectionID(d.id) || looksPersonal(d.id) || d.id == "*" || d.id == "now" {
+	if d.form.generated() || t.mentioned[d.id] && !t.isCollectionID(d.id) || looksPersonal(d.id) || isAddress(d.id) || d.id == "now" {
 		return fmt.Sprint("shared", d.order+1)
 	}
 	return d.id

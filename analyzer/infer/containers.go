@@ -49,9 +49,8 @@ func (c *collection) maps(path document.FieldPath, samples []sample) *values {
 	data, total := 0, 0
 	var all []sample
 	for _, name := range slices.Sorted(maps.Keys(changed)) {
-		f, sparse := formOf(name), 10*present[name] < 9*len(samples)
-		if c.isData(name) || len(c.byID[name]) > 0 && !c.byID[name][0].shared || hasWord(name, testWords) ||
-			f.scheme == numbered && (sparse || f.prefix == "" || endsIn(f.prefix, personWords)) || sparse && len(changed) > mostFields {
+		sparse := 10*present[name] < 9*len(samples)
+		if c.isKey(path, name, sparse) || sparse && len(changed) > mostFields {
 			data++
 		}
 		all, total = append(all, changed[name]...), total+present[name]

@@ -12,6 +12,9 @@ import (
 // anyKey stands in a field path for a name that is data, such as a user's ID.
 const anyKey = "key"
 
+// anyCollection does the same for a collection's ID.
+const anyCollection = "collection"
+
 // mostFields bounds those that are written out for one map.
 const mostFields = 300
 

@@ -242,7 +242,7 @@ func (t *recording) collectionID(id string) string {
 		})
 		switch folded := strings.Join(parts, "_"); {
 		case strings.Contains(id, "@") || id == "*" || folded == "" || looksPersonal(folded):
-			t.collectionIDs[id] = "collection"
+			t.collectionIDs[id] = anyCollection
 		case len(parts) == len(strings.FieldsFunc(id, isSeparator)) && !looksPersonal(id):
 			t.collectionIDs[id] = strings.ToValidUTF8(id, "_")
 		default:

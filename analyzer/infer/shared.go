@@ -2,6 +2,7 @@ package infer
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/firedrill/firedrill/target/document"
 	"github.com/firedrill/firedrill/target/query"
@@ -17,9 +18,19 @@ const manyUses = 100
 // findShared marks the documents that production has only one of.
 func (t *recording) findShared() {
 	t.indexMentions()
+	t.foldDataCollections()
 	for _, f := range t.ordered { // parents come first
 		used := slices.DeleteFunc(slices.Clone(f.docs), func(d *doc) bool { return d.uses == 0 && !d.hasChildren })
+		fixtures := map[string]bool{} // by their fields
 		for _, d := range used {
+			if len(d.writes) > 0 && (d.form.scheme != word || t.isFixture(d)) {
+				fixtures[fieldNames(d)] = true
+			}
+		}
+		for _, d := range used {
+			if fixtures[fieldNames(d)] && len(used) > 1 && !t.isGlobal(d) {
+				continue // one more of their kind
+			}
 			if (d.parent == nil || d.parent.shared) && (d.form.scheme == word || len(used) == 1) {
 				d.shared, d.doubt = t.isShared(d, len(used) == 1)
 			}
@@ -39,18 +50,36 @@ func (t *recording) findShared() {
 	}
 }
 
+// fieldNames lists those that a document was first given.
+func fieldNames(d *doc) string {
+	var names []string
+	if len(d.writes) > 0 {
+		eachLeaf(d.writes[0].After, nil, func(path document.FieldPath, _ document.Value) { names = append(names, path[0]) })
+	}
+	return strings.Join(slices.Compact(names), ".")
+}
+
+func (t *recording) isGlobal(d *doc) bool {
+	return d.form.scheme == word && (onlyWords(d.id, globalIDs) || t.isCollectionID(d.id))
+}
+
+func (t *recording) isFixture(d *doc) bool {
+	return looksPersonal(d.id) || d.form.scheme == word && isAddress(d.id) || hasWord(d.id, testWords) ||
+		!t.isGlobal(d) && (t.mentioned[d.id] || len(t.byID[d.id]) > 1 || hasWord(d.family.id, clientWords))
+}
+
 func (t *recording) isShared(d *doc, alone bool) (shared bool, doubt string) {
 	const guess = "every request uses this same document; if it stands for many, give the collection a preload and drop the fixed ID"
-	counts := isCounter(d)
-	global := d.form.scheme == word && (onlyWords(d.id, globalIDs) || t.isCollectionID(d.id))
+	counts, global, fixture := isCounter(d), t.isGlobal(d), t.isFixture(d)
 	home := endsIn(d.family.id, globalCollections)
-	fixture := looksPersonal(d.id) || hasWord(d.id, testWords) || !global && (t.mentioned[d.id] || len(t.byID[d.id]) > 1)
+	// "stats/sales" counts things, where "stats/ivan" may be anyone's.
+	tally := global || strings.HasSuffix(d.id, "s") || hasWord(d.id, globalIDs) || endsIn(d.id, serialWords)
 	dominant := alone && d.uses >= manyUses && 2*d.uses >= t.traffic && !d.hasChildren
 
 	switch named := d.form.scheme == word && !fixture; {
 	case d.form.scheme == date:
 		return false, "" // a new one each day, which its collection's ID scheme says
-	case named && (home || global && !d.hasChildren) && counts, dominant && !fixture && (home || counts):
+	case named && (home && tally || global && !d.hasChildren) && counts, dominant && !fixture && (home || counts):
 		return true, ""
 	case named && (home || global && (alone || !d.hasChildren)), dominant && !fixture && !namedAfter(d.id, d.family.id):
 		return true, guess

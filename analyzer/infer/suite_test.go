@@ -172,6 +172,21 @@ func TestWhatIsInferred(t *testing.T) {
 			s.add("orders", fields{"shop": "zenith"})
 			s.merge("counters/zenith", fields{"n": one})
 		}), "shop: {id_of: counters}\n!zenith"},
+		"a counter that may be anyone's": {times(3, func(s suite, _ int) { s.merge("stats/ivan", fields{"n": one}) }), "guess: every request"},
+		"a counter among users' own": {times(3, func(s suite, _ int) {
+			s.merge("stats/user1", fields{"logins": one})
+			s.merge("stats/james", fields{"logins": one})
+			s.merge("stats/sales", fields{"total": one})
+		}), "id: sales\n!james"},
+		"counters for each client": {times(3, func(s suite, _ int) {
+			s.merge("hits/10.1.2.3", fields{"n": one})
+			s.merge("userStats/james", fields{"n": one})
+		}), "!10.1\n!james\n!const"},
+		"data in place of names": {times(2, func(s suite, _ int) {
+			s.merge("patients/omar", fields{"has": fields{"asthma": true}, "list": []string{"asthma"}, "sharedWith": fields{"wilson": 1}})
+			s.add("chats/maria/omar", fields{"address": fields{"city": "Oslo"}})
+			s.query(s.Collection("patients").Where("has.asthma", "==", true))
+		}), "chats/*/collection\nhas.key\ncity\n!omar\n!asthma\n!wilson"},
 		"stock that falls": {times(3, func(s suite, _ int) { s.merge("inventory/widget", fields{"n": firestore.Increment(-1)}) }), "increment: -1\n!widget"},
 		"a sharded counter": {times(6, func(s suite, i int) { s.merge(fmt.Sprint("counters/likes/shards/", i*3), fields{"n": one}) }),
 			"counters/likes/shards:\npreload: 20\nguess: the number of shards"},

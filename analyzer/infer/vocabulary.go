@@ -16,6 +16,8 @@ var (
 	globalIDs = strings.Fields(`global total counter count stat statistic meta metadata config setting summary singleton all site app overall`)
 	// What people are called in a key, and what a collection of a counter's parts is.
 	personWords = strings.Fields(`u uid user member player customer owner`)
+	// What a collection is called that has a document for each client, as userStats and rateLimits do.
+	clientWords = strings.Fields(`user member player customer tenant account org team limit quota throttle attempt`)
 	shardWords  = strings.Fields(`shard stripe bucket slot partition`)
 
 	// The last word of a field with few values, of one that names something, of one that counts up, and of a time.
@@ -26,6 +28,7 @@ var (
 
 	eventName = regexp.MustCompile(`^(at|ts|time|timestamp|when|last .*|(.* )?(\w+ed|sent|seen|paid|read|done|creation|create|update|event)` +
 		`( (at|on|time|date|ts|timestamp|ms|millis))?)$`)
+	keyedName   = regexp.MustCompile(`\b(members|participants|users|players|collaborators|roles|votes|acl|with|(read|seen|liked) by)$`)
 	futureName  = regexp.MustCompile(`\b(scheduled|planned|expected|estimated)\b`)
 	expiryName  = regexp.MustCompile(`\b(expir\w*|ttl|until|(delete|purge) (at|after))\b`)
 	sandboxName = regexp.MustCompile(`^((tests?|e e|integration|ci) (runs?|envs?|data|roots?|sessions?)|e e|sandbox(es)?)$`)
