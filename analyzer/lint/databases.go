@@ -150,6 +150,9 @@ func (l *linter) readLive(paths []string) error {
 	if targets[0].Live = live; !live.TellsFields {
 		l.note("The listing has no fields, so exemptions and TTL policies were not compared. Add that of gcloud firestore indexes fields list.")
 	}
+	if !live.TellsComposites {
+		l.note("The listing has only fields, so composite indexes were not compared. Add that of gcloud firestore indexes composite list.")
+	}
 	return nil
 }
 

@@ -61,6 +61,21 @@ func (in *Inputs) Folder() string {
 	return "."
 }
 
+// Name is the same for the same inputs, however and from wherever they were named. Each has its own
+// part of the baseline, since what is found depends on what is checked.
+func (in *Inputs) Name() string {
+	folder, _ := filepath.Abs(in.Folder()) // if that fails, paths stay as they were given
+	paths := slices.Concat(in.projects, in.indexes, in.rules, in.scenarios, in.traces, in.logs, in.exports)
+	for i, path := range paths {
+		whole, _ := filepath.Abs(path)
+		if relative, err := filepath.Rel(folder, whole); err == nil {
+			paths[i] = filepath.ToSlash(relative)
+		}
+	}
+	slices.Sort(paths)
+	return "lint " + strings.Join(paths, " ")
+}
+
 func nearestProject() string {
 	here, _ := os.Getwd() // without it only this folder is looked in
 	for folder := "."; ; folder, here = filepath.Join(folder, ".."), filepath.Dir(here) {

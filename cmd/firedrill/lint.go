@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -65,8 +64,7 @@ func (f *lintFlags) run(cmd *cobra.Command, paths []string) error {
 	} else if err != nil {
 		return err
 	}
-	// What is found depends on what is checked, so each list of paths has its own part of the baseline.
-	if err := f.policy.update(cmd, policy, strings.Join(append([]string{"lint"}, paths...), " "), result.Findings); err != nil {
+	if err := f.policy.update(cmd, policy, inputs.Name(), result.Findings); err != nil {
 		return err
 	}
 	report := &findings.Report{Checked: result.Checked, SkippedRules: result.Skipped, Notes: result.Notes}
