@@ -105,7 +105,7 @@ func (s *subject) judgeRamp(t traffic) (f Finding, peak float64) {
 	}
 	steps := math.Ceil(math.Log(peak/rampStart) / math.Log(rampGrowth))
 	f.Fix = fmt.Sprintf("Begin at 500 operations a second and add 50%% every 5 minutes, which reaches the peak of %s in %s.", words.Number(peak), words.Time(time.Duration(steps)*rampStep))
-	if t.earlier == 0 && !s.run.Ongoing {
+	if t.earlier == 0 && !s.run.Ongoing && s.run.Shows(evidence.Internals) { // only a simulation can be warm
 		f.Fix += " If production has long carried it, set warm: true instead."
 	}
 	return f, peak
