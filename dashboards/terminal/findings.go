@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/firedrill/firedrill/analyzer/record"
@@ -47,7 +48,11 @@ func Findings(out io.Writer, r *findings.Report) error {
 	}
 	p.paragraph("", strings.Join(counts, ", ")+" in "+checked+".")
 	if len(r.SkippedRules) > 0 {
-		p.paragraph("", faint.Render(words.Count(len(r.SkippedRules))+" of "+words.Plural(len(rules.Names()), "rule")+" need other input, such as a trace from firedrill serve --record."))
+		hint := ", such as a trace from firedrill serve --record."
+		if !slices.Contains(r.SkippedRules, "missing-index") { // it had one
+			hint = "; --format json names them."
+		}
+		p.paragraph("", faint.Render(words.Count(len(r.SkippedRules))+" of "+words.Plural(len(rules.Names()), "rule")+" need other input"+hint))
 	}
 	return p.flush()
 }

@@ -86,7 +86,8 @@ type arrival interface{ handle() }
 // NewClient returns a client that works under the run's root. Its clock starts with Start.
 func (r *Run) NewClient(options Options) *Client {
 	c := &Client{
-		Run: r, options: options, layout: keyspace.NewLayout(options.Indexes), plans: map[string]*plan{}, pool: pool{service: r.Service},
+		Run: r, options: options, layout: keyspace.NewLayout(options.Indexes), plans: map[string]*plan{},
+		pool: pool{service: r.Service, timeout: options.Timeout},
 		zero: time.Now().Add(math.MaxInt64 / 2), purse: purse{Budget: options.Budget, mostReads: map[queryKind]int{}},
 		transactions: map[*target.Transaction]*transaction{}, listeners: map[*target.Listener]*listener{},
 		openers: make(chan struct{}, streamsPerConnection), ready: make(chan struct{}, 1),

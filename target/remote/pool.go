@@ -1,6 +1,8 @@
 package remote
 
 import (
+	"time"
+
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/mem"
 )
@@ -11,7 +13,9 @@ const streamsPerConnection = 100
 
 // pool fills its connections in order, since requests on one share their system calls.
 type pool struct {
-	service     *Service
+	service *Service
+	// timeout is a request's. A stall is what opens connections, and would show as errors if they gave up sooner.
+	timeout     time.Duration
 	connections []*connection
 	lowest      int // none before it has room
 }
@@ -31,7 +35,7 @@ func (p *pool) take() *connection {
 	}
 	c := p.connections[p.lowest]
 	if c.streams++; p.lowest == len(p.connections)-1 {
-		conn, _ := p.service.dial() // it has worked before, and does not touch the network
+		conn, _ := p.service.dial(max(p.timeout, connectTimeout)) // it has worked before, and does not touch the network
 		conn.Connect()
 		p.connections = append(p.connections, &connection{ClientConn: conn, place: len(p.connections)})
 	}

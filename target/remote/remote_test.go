@@ -31,7 +31,11 @@ import (
 var database = wire.DatabaseOf("demo", "(default)")
 
 func serve(t *testing.T, api pb.FirestoreServer, options ...grpc.ServerOption) string {
-	rpc, listener := grpc.NewServer(options...), must(net.Listen("tcp", "127.0.0.1:0"))
+	return serveOn(t, must(net.Listen("tcp", "127.0.0.1:0")), api, options...)
+}
+
+func serveOn(t *testing.T, listener net.Listener, api pb.FirestoreServer, options ...grpc.ServerOption) string {
+	rpc := grpc.NewServer(options...)
 	pb.RegisterFirestoreServer(rpc, api)
 	go rpc.Serve(listener) //nolint:errcheck // it ends with Stop
 	t.Cleanup(rpc.Stop)
@@ -176,11 +180,26 @@ func (s crowded) Listen(stream pb.Firestore_ListenServer) (err error) {
 	return s.Server.Listen(stream)
 }
 
-func TestThrottlingShowsAndNoRequestWaitsForAStream(t *testing.T) {
+// stalling takes its first connection at once, and the others only after longer than a first one is waited for.
+type stalling struct {
+	net.Listener
+	accepted int
+}
+
+func (l *stalling) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if l.accepted++; l.accepted == 2 {
+		time.Sleep(10500 * time.Millisecond)
+	}
+	return conn, err
+}
+
+func TestThrottlingShowsAndNoRequestFailsForWantOfAStream(t *testing.T) {
 	t.Parallel()
 	api := crowded{newServer(t), &sync.WaitGroup{}, &sync.Once{}}
 	api.arrived.Add(360)
-	s := measure(t, serve(t, api, grpc.MaxConcurrentStreams(100)), `
+	listener := &stalling{Listener: must(net.Listen("tcp", "127.0.0.1:0"))}
+	s := measure(t, serveOn(t, listener, api, grpc.MaxConcurrentStreams(100)), `
 duration: 3s
 collections: {events: {}}
 flows: {write: {rate: 120, steps: [{create: events}]}}

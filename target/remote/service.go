@@ -68,19 +68,14 @@ func Connect(ctx context.Context, address Address) (*Service, error) {
 	s.options = []grpc.DialOption{
 		grpc.WithUserAgent("firedrill"), grpc.WithDisableRetry(), grpc.WithDisableServiceConfig(), grpc.WithIdleTimeout(0),
 		grpc.WithStaticStreamWindowSize(windowBytes), grpc.WithStaticConnWindowSize(windowBytes),
-		// By default a server that came back could go unnoticed for two minutes.
-		grpc.WithConnectParams(grpc.ConnectParams{
-			Backoff:           backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second},
-			MinConnectTimeout: connectTimeout / 2,
-		}),
 	}
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	ctx, cancel := context.WithTimeout(ctx, 2*connectTimeout) // so that the connection's own error comes first
 	defer cancel()
 	err := s.authorize(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("cannot get Application Default Credentials (try \"gcloud auth application-default login\"): %w", err)
 	}
-	if s.conn, err = s.dial(); err != nil {
+	if s.conn, err = s.dial(connectTimeout); err != nil {
 		return nil, err
 	}
 	s.api = pb.NewFirestoreClient(s.conn)
@@ -130,9 +125,15 @@ func (b bearer) GetRequestMetadata(ctx context.Context, _ ...string) (map[string
 
 func (bearer) RequireTransportSecurity() bool { return true }
 
-func (s *Service) dial() (*grpc.ClientConn, error) {
+// dial returns a connection that waits for each handshake as long as given.
+func (s *Service) dial(patience time.Duration) (*grpc.ClientConn, error) {
+	// By default a server that came back could go unnoticed for two minutes.
+	params := grpc.WithConnectParams(grpc.ConnectParams{
+		Backoff:           backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second},
+		MinConnectTimeout: patience,
+	})
 	// With no resolver in between, a failure to connect names its own cause.
-	return grpc.NewClient("passthrough:///"+s.Host, s.options...)
+	return grpc.NewClient("passthrough:///"+s.Host, append(slices.Clip(s.options), params)...)
 }
 
 // Close ends the connection.
