@@ -22,13 +22,13 @@ func (s *subject) exemptions(paths []document.FieldPath, replaced []*evidence.Sp
 	override := func(path document.FieldPath) *index.Override {
 		at := slices.IndexFunc(overrides, func(o index.Override) bool { return slices.Equal(o.Path, path) })
 		if at < 0 {
-			at, overrides = len(overrides), append(overrides, index.Override{Collection: s.ID, Path: path, TTL: len(path) > 0 && slices.Equal(path, s.run.Indexes.TTLField(s.ID))})
+			at, overrides = len(overrides), append(overrides, index.Override{Collection: s.ID, Path: path, TTL: len(path) > 0 && slices.Equal(path, s.indexes.TTLField(s.ID))})
 		}
 		return &overrides[at]
 	}
 	for _, path := range paths {
 		// One with an override of its own does not inherit the exemption of its map.
-		if s.run.Indexes.Override(s.ID, path) != nil || !slices.ContainsFunc(paths, func(outer document.FieldPath) bool { return len(outer) < len(path) && path.HasPrefix(outer) }) {
+		if s.indexes.Override(s.ID, path) != nil || !slices.ContainsFunc(paths, func(outer document.FieldPath) bool { return len(outer) < len(path) && path.HasPrefix(outer) }) {
 			override(path)
 		}
 	}

@@ -23,7 +23,7 @@ var largeIndexedValue = Rule{
 
 func checkLargeIndexedValue(s *subject) []Finding {
 	fields := slices.DeleteFunc(slices.Clone(s.Long), func(field *evidence.Field) bool {
-		ordered := slices.ContainsFunc(s.run.Indexes.Singles(s.ID, field.Path), func(single index.Single) bool { return single.Mode != index.Contains })
+		ordered := slices.ContainsFunc(s.indexes.Singles(s.ID, field.Path), func(single index.Single) bool { return single.Mode != index.Contains })
 		return !ordered || s.queriesOwnIndex(field.Path)
 	})
 	commonest, count := maxBy(fields, func(field *evidence.Field) float64 { return float64(field.Count) })

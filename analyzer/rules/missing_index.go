@@ -72,7 +72,7 @@ func (s *subject) addIndex(f *Finding, definition index.Definition) {
 		return
 	}
 	// An override is the field's whole list, so it has the indexes that there are, and all that queries lack.
-	config := s.run.Indexes.With(s.Needed())
+	config := s.indexes.With(s.Needed())
 	f.exempt("", *config.Override(s.ID, definition.MainField()))
 }
 

@@ -11,7 +11,7 @@ import (
 // nearMiss says why the composite index most like a missing one does not serve, or is "" if none is like it.
 func (s *subject) nearMiss(needed index.Definition) (text string) {
 	fewest := len(needed.Fields) + 1
-	for _, d := range s.run.Indexes.Composites {
+	for _, d := range s.indexes.Composites {
 		if d.Collection != needed.Collection {
 			continue
 		}

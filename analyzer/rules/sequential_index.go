@@ -55,7 +55,7 @@ func checkSequentialIndex(s *subject) []Finding {
 
 // edgesByField groups the edges in indexes by their top-level field, the busiest first in each.
 func (s *subject) edgesByField() [][]*evidence.Edge {
-	ttl := s.run.Indexes.TTLField(s.ID)
+	ttl := s.indexes.TTLField(s.ID)
 	edges := s.edges(func(e *evidence.Edge) bool {
 		if e.Space.Index == nil || e.Deleting {
 			return false

@@ -7,12 +7,15 @@ import (
 
 	"github.com/firedrill/firedrill/analyzer/evidence"
 	"github.com/firedrill/firedrill/analyzer/words"
+	"github.com/firedrill/firedrill/target/index"
 )
 
 // subject is what a rule looks at: one collection group in a run.
 type subject struct {
 	*evidence.Collection
 	run *evidence.Evidence
+	// indexes is those of its database, which need not be the run's main one.
+	indexes *index.Config
 	// family is the collections under the same root collection, this one
 	// included. Their documents lie among each other, and share splits.
 	family []*subject
@@ -26,7 +29,10 @@ func subjectsOf(run *evidence.Evidence) []*subject {
 	var subjects []*subject
 	errors, families := new(int), map[string][]*subject{}
 	for _, collection := range run.Collections {
-		s := &subject{Collection: collection, run: run, errors: errors}
+		s := &subject{Collection: collection, run: run, indexes: run.Indexes, errors: errors}
+		if len(s.Spaces) > 0 && s.Spaces[0].Config != nil {
+			s.indexes = s.Spaces[0].Config
+		}
 		subjects, families[s.root()] = append(subjects, s), append(families[s.root()], s)
 	}
 	for _, s := range subjects {

@@ -25,7 +25,7 @@ var ttlIndexed = Rule{
 }
 
 func checkTTLIndexed(s *subject) []Finding {
-	field := s.run.Indexes.TTLField(s.ID)
+	field := s.indexes.TTLField(s.ID)
 	f := Finding{Severity: Warning, Field: field.String()}
 	var entries int64
 	var unneeded []*evidence.Space

@@ -86,7 +86,7 @@ func (l *Layout) Collection(pattern string) *Collection {
 }
 
 func (l *Layout) add(space *Space) *Space {
-	space.ID, space.Private = len(l.spaces), l.Private
+	space.ID, space.Private, space.Config = len(l.spaces), l.Private, l.config
 	l.spaces = append(l.spaces, space)
 	return space
 }

@@ -10,12 +10,20 @@ const masked = "•••"
 
 var (
 	// E-mail addresses, phone numbers and card numbers. A key may end in the middle of one.
-	personal = regexp.MustCompile(`[\pL\pN._%+-]+(@|%40)[\pL\pN.-]*|\+[0-9][0-9 ()-]{6,}[0-9]|\(?\b[0-9]{3}\)?[ .-][0-9]{3}[ .-][0-9]{4}\b|\b([0-9]{4}[ -]){3}[0-9]{4}\b|\b[0-9]{10,19}\b`)
-	content  = regexp.MustCompile(`"(\\.|[^"\\])*"|\b0x[0-9a-f]*`)
+	personal = regexp.MustCompile(`[\pL\pN._%+'-]+(@|%40)[\pL\pN.-]*|\+[0-9][0-9 ()-]{6,}[0-9]|\([0-9]{3}\) ?[0-9]{3}[ .-][0-9]{4}|\b[0-9]{3}[ .-][0-9]{3}[ .-][0-9]{4}\b|\b([0-9]{4}[ -]){3}[0-9]{4}\b|\b[0-9]{10,19}\b`)
+	// Beside an underscore, a number that could be the time since 1970 is more often that.
+	joined  = regexp.MustCompile(`\b([0-9]{3}[ .-][0-9]{3}[ .-][0-9]{4}|([0-9]{4}[ -]){3}[0-9]{4}|[2-9][0-9]{9,11}|[01][0-9]{10}|[2-6][0-9]{14,15})\b`)
+	content = regexp.MustCompile(`"(\\.|[^"\\])*"|\b0x[0-9a-f]*`)
 )
 
 // MaskNames hides whatever looks like personal data in IDs and field names.
-func MaskNames(text string) string { return personal.ReplaceAllString(text, masked) }
+func MaskNames(text string) string {
+	parts := strings.Split(personal.ReplaceAllString(text, masked), "_") // to \b, an underscore is a letter
+	for i := 0; len(parts) > 1 && i < len(parts); i++ {
+		parts[i] = joined.ReplaceAllString(parts[i], masked)
+	}
+	return strings.Join(parts, "_")
+}
 
 // maskValue hides the strings and bytes in a value's text, and leaves numbers and times.
 func maskValue(text string) string {

@@ -29,6 +29,8 @@ type Space struct {
 	Assumed bool `json:"assumed,omitempty"`
 	// Private marks real data: its text shows no string or bytes value, and no name that looks personal.
 	Private bool `json:"-"`
+	// Config is the indexes of its database.
+	Config *index.Config `json:"-"`
 
 	// Prefix followed by a row's Key is the row's place in the whole database.
 	// Subcollections share the prefix of their root collection.
