@@ -155,3 +155,14 @@ func TestARecordingCountsAnAbortedTransactionOnlyOnItsLastAttempt(t *testing.T) 
 		t.Errorf("got %+v, %v", run.Summary.Total, err)
 	}
 }
+
+func TestListenersThatStayOpenPayForTheirFirstResultsOnceAMonth(t *testing.T) {
+	s := simulate(t, `
+duration: 10s
+collections: {c: {preload: 20}, other: {}}
+flows: {f: {rate: 1, steps: [create: other]}}
+listeners: {l: {query: c, count: 5}}`)
+	if s.Billing.Reads != 100 || s.Billing.Month.Reads != 100 {
+		t.Errorf("%d reads in the run, and %d in a month", s.Billing.Reads, s.Billing.Month.Reads)
+	}
+}

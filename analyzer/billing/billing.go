@@ -60,6 +60,8 @@ type Meter struct {
 
 type usage struct {
 	reads, writes, deletes int64
+	// opening is those of reads that do not recur: the first results of listeners that stay open.
+	opening int64
 	storage
 }
 
@@ -86,6 +88,9 @@ func (m *Meter) Observe(event *trace.Event) {
 	}
 	u := &m.flows[event.Flow]
 	u.reads, u.writes, u.deletes = u.reads+int64(reads), u.writes+int64(writes), u.deletes+int64(deletes)
+	if event.Established {
+		u.opening += int64(reads)
+	}
 	for i := range writes + deletes {
 		u.add(&event.Writes[i])
 		m.collection(&event.Writes[i]).add(&event.Writes[i])
@@ -99,6 +104,7 @@ func (m *Meter) Bill(names []string, prices scenario.Prices, length time.Duratio
 	for i, u := range m.flows {
 		bill.Flows[names[i]] = u.charges(prices, seconds, u.meanBytes(seconds), 0)
 		total.reads, total.writes, total.deletes = total.reads+u.reads, total.writes+u.writes, total.deletes+u.deletes
+		total.opening += u.opening
 	}
 	stored := 0.0
 	for _, c := range m.collections {
@@ -111,7 +117,7 @@ func (m *Meter) Bill(names []string, prices scenario.Prices, length time.Duratio
 func (u usage) charges(prices scenario.Prices, seconds, stored float64, ttlDeletes int64) Charges {
 	price := func(reads, writes, deletes int64) float64 { return Price(prices, reads, writes, deletes) }
 	monthly := func(count int64) int64 { return int64(math.Round(float64(count) * MonthLength.Seconds() / seconds)) }
-	m := Month{Reads: monthly(u.reads), Writes: monthly(u.writes), Deletes: monthly(u.deletes), TTLDeletes: monthly(max(u.expiring, 0))}
+	m := Month{Reads: u.opening + monthly(u.reads-u.opening), Writes: monthly(u.writes), Deletes: monthly(u.deletes), TTLDeletes: monthly(max(u.expiring, 0))}
 	m.StorageGiB, m.StorageUSD = round(stored/bytesPerGiB), StoragePrice(prices, stored)
 	m.USD = round(price(m.Reads, m.Writes, m.Deletes+m.TTLDeletes) + m.StorageUSD)
 	return Charges{u.reads, u.writes, u.deletes + ttlDeletes, price(u.reads, u.writes, u.deletes+ttlDeletes), m}

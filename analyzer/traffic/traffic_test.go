@@ -178,8 +178,22 @@ func FuzzLog(f *testing.F) {
 	f.Add(auditLog)
 	f.Add(`[{"time": 1777629600, "op": "update", "path": "a/b", "latency_ms": 1.5, "error": "x", "fields": {"a.b": [1, {"c": null}], "a": 2.5}}]`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, err := describe(t, text); err != nil && strings.Contains(err.Error(), "while it was sorted") {
-			t.Error(err)
+		// One block, with no file or sorting, is hundreds of times faster to try.
+		r, b := &records{}, &block{}
+		for rest := []byte(text); len(rest) > 0; {
+			advance, object, _ := r.splitObjects(rest, true)
+			b.text, rest = append(b.text, object...), rest[advance:]
+			b.spans = append(b.spans, span{len(b.text), r.line})
+		}
+		new(parser).parseBlock(b)
+		player := replay.New(replay.Options{})
+		for _, e := range b.entries {
+			var record tracefile.Record
+			if !record.Decode(b.encoded[e.start:e.end]) {
+				t.Fatal("a record does not read back")
+			}
+			explain(&record)
+			player.Play(&record)
 		}
 	})
 }
