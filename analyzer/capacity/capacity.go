@@ -7,11 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/firedrill/firedrill/analyzer"
 	"github.com/firedrill/firedrill/analyzer/gate"
@@ -26,14 +22,13 @@ const DefaultMaxRate = 20_000
 // How close a passing and a failing rate must come.
 const totalTolerance, flowTolerance = 1.05, 1.1
 
-// maxWorkers bounds the flows that are searched at once, since each holds a database.
-const maxWorkers = 4
-
 // Options is how to search.
 type Options struct {
 	MaxRate float64
 	// Near, if set, is where the answer is expected to be.
 	Near float64
+	// Hasty spares the longer probe under a documented limit, which is about to be remedied.
+	Hasty bool
 	// Memory is the bytes available; 0 refuses no probe.
 	Memory uint64
 	// Progress, if set, is told of each probe before it runs. flow is empty for all together.
@@ -46,6 +41,8 @@ type Result struct {
 	Run *record.Run
 	// Beyond is the probe that showed the limit, or nil.
 	Beyond *record.Run
+	// Rough says that a whole search may differ: the limit was carried over, or the answer was not tried for longer.
+	Rough bool
 }
 
 // Find searches for the capacity of s, and for each flow's own.
@@ -74,7 +71,7 @@ func Total(ctx context.Context, s *scenario.Scenario, options Options) (*Result,
 	}
 	if total.failed == nil && options.Near > first.rate {
 		total.stride = 2
-		if _, err := total.try(options.Near); err != nil {
+		if err := total.tryNear(options.Near); err != nil {
 			return nil, err
 		}
 	}
@@ -83,7 +80,7 @@ func Total(ctx context.Context, s *scenario.Scenario, options Options) (*Result,
 		return nil, err
 	}
 
-	result := &Result{Run: cmp.Or(total.passed, total.failed).run}
+	result := &Result{Run: cmp.Or(total.passed, total.failed).run, Rough: total.hurried}
 	if total.cause != nil {
 		result.Beyond = total.cause.run
 	}
@@ -113,6 +110,24 @@ func Total(ctx context.Context, s *scenario.Scenario, options Options) (*Result,
 	return result, nil
 }
 
+// Recheck is Total for a scenario that has changed in something other than what limited it. If the rate that r
+// found still holds, which one probe shows, nothing higher is tried and r's limit is carried over.
+func (r *Result) Recheck(ctx context.Context, s *scenario.Scenario, options Options) (*Result, error) {
+	before, most := r.Run.Summary.Capacity, options.MaxRate
+	if options.Near = before.Rate; before.Limited && before.Rate > 0 {
+		options.MaxRate = before.Rate
+	}
+	result, err := Total(ctx, s, options)
+	if err != nil {
+		return nil, err
+	}
+	c := result.Run.Summary.Capacity
+	if c.MaxRate = most; before.Limited && !c.Limited && c.Rate == before.Rate {
+		c.Ceiling, result.Beyond, result.Rough = before.Ceiling, r.Beyond, true
+	}
+	return result, nil
+}
+
 // Judge evaluates some of a scenario's gates on a summary.
 func Judge(summary *record.Summary, gates []string, s *scenario.Scenario) []record.Gate {
 	judged := []record.Gate{}
@@ -123,107 +138,4 @@ func Judge(summary *record.Summary, gates []string, s *scenario.Scenario) []reco
 		}
 	}
 	return judged
-}
-
-// AddFlows searches for the ceiling of each flow without the others.
-func (r *Result) AddFlows(ctx context.Context, s *scenario.Scenario, options Options) error {
-	c := r.Run.Summary.Capacity
-	c.Flows = map[string]record.Ceiling{}
-	flows := slices.DeleteFunc(slices.Clone(s.Flows), func(flow *scenario.Flow) bool { return flow.Schedule.Peak() == 0 })
-	if len(flows) == 1 {
-		c.Flows[flows[0].Name] = c.Ceiling
-		return nil
-	}
-	workers := min(runtime.GOMAXPROCS(0), maxWorkers, len(flows))
-	options.Memory /= uint64(workers)
-	var mutex sync.Mutex
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(workers)
-	for _, flow := range flows {
-		group.Go(func() error {
-			ceiling, err := flowCeiling(ctx, s, flow, c, options)
-			mutex.Lock()
-			defer mutex.Unlock()
-			c.Flows[flow.Name] = ceiling
-			return err
-		})
-	}
-	return group.Wait()
-}
-
-func flowCeiling(ctx context.Context, s *scenario.Scenario, flow *scenario.Flow, total *record.Capacity, options Options) (record.Ceiling, error) {
-	shareOf := func(of *scenario.Flow) float64 { return of.Schedule.Peak() / total.Peak * total.Rate }
-	alone := s.Only([]*scenario.Flow{flow})
-	// A gate on another flow's latency must not stand in for the default.
-	alone.Gates = slices.DeleteFunc(slices.Clone(s.Gates), func(expr string) bool {
-		_, err := gate.Parse(expr, alone.FlowNames(), alone.ListenerNames())
-		return err != nil
-	})
-	held, _ := conditions(alone)
-	p := newProber(ctx, lighter(s.Only(withSuppliers(s, flow))), held, options, func(of *scenario.Flow, rate float64) float64 {
-		if of == flow {
-			return rate
-		}
-		// A supplier keeps pace only as far as it is known to be clear of its own limit.
-		return min(of.Schedule.Peak()*rate/flow.Schedule.Peak(), shareOf(of)/2)
-	})
-	p.flow, p.budget, p.largest = flow.Name, flowBudget, largestFlowProbe
-	own := &search{prober: p, tolerance: flowTolerance, most: options.MaxRate, stride: stride}
-	first := max(roundDown(shareOf(flow)), own.stepUp(0))
-	if 2*first > options.MaxRate {
-		first = options.MaxRate
-	}
-	if _, err := own.try(own.fastest(own.largest, first)); err != nil {
-		return record.Ceiling{}, err
-	}
-	ceiling, err := own.find()
-	// What it did beside the others it can do alone, though a coarser search may stop short of that.
-	if ceiling.Rate > 0 {
-		ceiling.Rate = max(ceiling.Rate, roundDown(shareOf(flow)))
-	}
-	return ceiling, err
-}
-
-// lighter cuts down the preloads that are only drawn from evenly, one document at a time. Past some size those
-// change nothing, and loading them again for each probe would take most of the time.
-func lighter(s *scenario.Scenario) *scenario.Scenario {
-	const ample = 30_000
-	even := true
-	s.EachStep(func(step *scenario.Step) {
-		even = even && step.Search == nil && step.Verb != scenario.Delete && step.Verb != scenario.Transaction &&
-			step.Pick.Kind != scenario.Zipfian && step.Pick.Kind != scenario.Latest
-	})
-	if !even || slices.ContainsFunc(s.Collections, func(c *scenario.Collection) bool { return c.Parent != nil }) {
-		return s
-	}
-	for i, c := range s.Collections {
-		if c.Pick.Kind == scenario.Uniform && c.Preload > ample {
-			s.Collections[i] = new(*c)
-			s.Collections[i].Preload = ample
-		}
-	}
-	return s
-}
-
-// withSuppliers returns a flow, and those that create the documents without which it would have nothing to do.
-func withSuppliers(s *scenario.Scenario, flow *scenario.Flow) []*scenario.Flow {
-	does := func(f *scenario.Flow, c *scenario.Collection, what func(*scenario.Step) bool) (found bool) {
-		scenario.EachStep(f.Steps, func(step *scenario.Step) { found = found || step.Reaches(c) && what(step) })
-		return found
-	}
-	deletes := func(step *scenario.Step) bool { return step.Search != nil && step.Search.Then == scenario.ThenDelete }
-	flows := []*scenario.Flow{flow}
-	for i := 0; i < len(flows); i++ {
-		for _, c := range s.Only(flows[i : i+1]).Collections {
-			if does(flows[i], c, (*scenario.Step).Adds) || c.Preload > 0 && !does(flows[i], c, deletes) {
-				continue
-			}
-			for _, other := range s.Flows {
-				if does(other, c, (*scenario.Step).Adds) && !slices.Contains(flows, other) {
-					flows = append(flows, other)
-				}
-			}
-		}
-	}
-	return flows
 }

@@ -32,6 +32,7 @@ type search struct {
 	// cause is the slowest failure that has an error finding, until find settles on what explains the limit.
 	cause       *probe
 	predictions int
+	hurried     bool
 }
 
 func (s *search) try(rate float64) (*probe, error) {
@@ -54,6 +55,27 @@ func (s *search) try(rate float64) (*probe, error) {
 		s.cause = p
 	}
 	return p, nil
+}
+
+// tryNear tries a rate at which the answer is expected, and those beside it, which often settles a search in two probes.
+func (s *search) tryNear(rate float64) error {
+	for _, share := range []float64{1, 1.005 / s.tolerance, 0.8} {
+		if roundDown(rate*share) <= s.passed.rate {
+			break
+		}
+		p, err := s.try(roundDown(rate * share))
+		if err != nil {
+			return err
+		} else if p.passes() {
+			break
+		}
+	}
+	above := roundDown(rate * (s.tolerance - 0.005))
+	if s.failed != nil || above > s.most || s.predict() > above {
+		return nil
+	}
+	_, err := s.try(above)
+	return err
 }
 
 // find goes on from a first probe to the answer.
@@ -86,7 +108,10 @@ func (s *search) confirm() error {
 		s.budget *= longerBy
 	}
 	if s.failed != nil && s.flow == "" {
-		s.least = settling
+		cause := firstError(s.failed)
+		if s.hurried = s.options.Hasty && cause != nil && slices.Contains(documentedRules, cause.Rule); !s.hurried {
+			s.least = settling
+		}
 	}
 	if s.passed == nil || s.length(s.passed.rate) < 2*s.passed.run.Summary.Duration.Duration() {
 		return nil

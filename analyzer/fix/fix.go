@@ -55,9 +55,11 @@ type fixer struct {
 	// tried counts the turns that each finding has had, by its fingerprint.
 	tried    map[string]int
 	remedies []record.Remedy
-	notes    []string
-	sizedFor float64
-	sharded  bool
+	// limitedSince is the remedy after which the present limit first stood.
+	limitedSince int
+	notes        []string
+	// sizedFor is the highest target of any remedy, and shardedFor the lowest of one that made shards.
+	sizedFor, shardedFor float64
 }
 
 // Apply fixes a copy of s.
@@ -75,11 +77,11 @@ func Apply(ctx context.Context, s *scenario.Scenario, options Options) (*Result,
 		return nil, err
 	}
 	original := f.design
-	if err := f.liftLimits(); err != nil {
+	after, err := f.mend()
+	if err != nil {
 		return nil, err
 	}
-	after, err := f.rampUp()
-	if err != nil {
+	if err := f.found.AddFlows(ctx, f.design, f.options.Options); err != nil {
 		return nil, err
 	}
 	result := &Result{Scenario: f.design.Text, Before: after, After: after}
@@ -93,15 +95,24 @@ func Apply(ctx context.Context, s *scenario.Scenario, options Options) (*Result,
 }
 
 func (f *fixer) liftLimits() (err error) {
-	for applied := true; applied && len(f.remedies) < maxRemedies; {
-		if applied, err = f.applyOne(); err != nil {
+	for {
+		applied := false
+		if len(f.remedies) < maxRemedies {
+			if applied, err = f.applyOne(); err != nil {
+				return err
+			}
+		}
+		if applied {
+			continue
+		}
+		if !f.found.Rough {
+			return nil
+		}
+		if err := f.settle(); err != nil {
 			return err
 		}
 	}
-	return f.found.AddFlows(f.ctx, f.design, f.options.Options)
 }
-
-func (f *fixer) capacity() *record.Capacity { return f.found.Run.Summary.Capacity }
 
 // applyOne tries the limit, and then whatever else is worth a change, until one remedy has been kept.
 func (f *fixer) applyOne() (bool, error) {
@@ -178,13 +189,9 @@ func (f *fixer) try(fault fault, remedy func(*draft, fault)) (kept bool, err err
 	if d.changesNothing(changed) {
 		return false, nil
 	}
-	found := f.found
-	if fault.Rule != rampRule { // a warm database does not care how it became so
-		options := f.options.Options
-		options.Near = f.capacity().Rate
-		if found, err = capacity.Total(f.ctx, changed, options); err != nil {
-			return false, err
-		}
+	found, err := f.measure(changed, fault)
+	if err != nil {
+		return false, err
 	}
 	before, after := standing(f.capacity()), standing(found.Run.Summary.Capacity)
 	// Without its cursor a queue slows for as long as tombstones last, whatever a probe finds.
@@ -199,62 +206,43 @@ func (f *fixer) try(fault fault, remedy func(*draft, fault)) (kept bool, err err
 		Title: d.title, For: analyzer.Soften(fault.Finding, f.design.Guesses), Application: d.application,
 		Added: added, Removed: removed, Before: before, After: after,
 	})
-	f.sharded = f.sharded || d.sharded
+	if d.sharded {
+		f.shardedFor = min(cmp.Or(f.shardedFor, fault.target), fault.target)
+	}
+	if limit := f.capacity().Limit; limit == nil || limit.Fingerprint == fault.Fingerprint || !sameLimit(f.found, found) {
+		f.limitedSince = len(f.remedies) - 1
+	}
 	f.design, f.found, f.sizedFor = changed, found, max(f.sizedFor, fault.target)
 	return true, nil
 }
 
-func standing(c *record.Capacity) record.Standing {
-	bill := c.PeakMonthUSD
-	if c.TestMix && c.Rate > 0 {
-		bill = c.MonthUSD * pricedRate / c.Rate
-	} else if c.TestMix {
-		bill *= pricedRate / c.Peak
-	}
-	return record.Standing{Rate: c.Rate, Limited: c.Limited, MonthUSD: bill}
-}
-
-// rampUp runs the design as it is written, which alone can show a rate that rises too fast, and remedies that.
-func (f *fixer) rampUp() (*record.Run, error) {
+// mend lifts the limits, and then runs the design as it is written. That alone can show a rate which rises too fast,
+// or an error that takes longer than a probe to come, and those are remedied too. It returns the last run.
+func (f *fixer) mend() (*record.Run, error) {
 	for {
+		if err := f.liftLimits(); err != nil {
+			return nil, err
+		}
 		run, err := f.run(f.design)
 		if err != nil {
 			return nil, err
 		}
 		at := slices.IndexFunc(run.Summary.Findings, func(finding rules.Finding) bool {
-			return finding.Rule == rampRule && f.tried[finding.Fingerprint] == 0
+			late := finding.Severity == rules.Error && remedies[finding.Rule] != nil && len(f.remedies) < maxRemedies
+			return (finding.Rule == rampRule || late) && f.tried[finding.Fingerprint] == 0
 		})
 		if at < 0 {
 			return run, nil
 		}
-		f.tried[run.Summary.Findings[at].Fingerprint]++
-		if kept, err := f.try(fault{Finding: run.Summary.Findings[at], seen: run}, ramp); !kept {
+		finding := run.Summary.Findings[at]
+		remedy := remedies[finding.Rule]
+		if f.tried[finding.Fingerprint]++; finding.Rule == rampRule {
+			remedy = ramp
+		}
+		if kept, err := f.try(fault{finding, run, f.targetFor(finding.Collection)}, remedy); !kept {
 			return run, err
 		}
 	}
-}
-
-// run simulates a design as it is written. Guessed rates show nothing, so those give way to a rate that the fixed design carries.
-func (f *fixer) run(design *scenario.Scenario) (*record.Run, error) {
-	if rate := f.shownRate(); rate > 0 {
-		design = design.AtRate(shownLength, rate)
-		design.Warm, design.MeasureAfter = true, 0
-	}
-	if f.options.Progress != nil {
-		f.options.Progress("", design.Peak())
-	}
-	run, err := analyzer.Simulate(f.ctx, design, analyzer.Options{Memory: f.options.Memory})
-	if err == nil && run.Summary.Interrupted {
-		err = f.ctx.Err()
-	}
-	return run, err
-}
-
-func (f *fixer) shownRate() float64 {
-	if !f.design.RatesGuessed() {
-		return 0
-	}
-	return min(0.9*f.capacity().Rate, f.sizedFor)
 }
 
 func (f *fixer) report(summary *record.Summary) {
@@ -267,8 +255,8 @@ func (f *fixer) report(summary *record.Summary) {
 		f.notes = append(f.notes, fmt.Sprintf("The runs before and after are both at %s starts a second. The steps' bills are for %d a second.",
 			words.Number(rate), pricedRate))
 	}
-	if f.sharded {
-		f.notes = append(f.notes, fmt.Sprintf("Shards are sized for up to %s starts a second. For more, give --target.", words.Number(f.sizedFor)))
+	if f.shardedFor > 0 {
+		f.notes = append(f.notes, fmt.Sprintf("Shards are sized for up to %s starts a second. For more, give --target.", words.Number(f.shardedFor)))
 	}
 	summary.Notes = append(summary.Notes, f.notes...)
 	summary.Gates = capacity.Judge(summary, f.design.Gates, f.design)

@@ -17,6 +17,31 @@ const (
 	add    = "{update: stats, set: {n: {increment: 1}}}"
 )
 
+func TestAStepBesideTheLimitLeavesItWhereAWholeSearchFindsIt(t *testing.T) {
+	s, err := scenario.Parse("test.yaml", []byte(`duration: 20s
+warm: true
+collections: {events: {fields: {at: now}}, c: {preload: 50, fields: {n: auto}}}
+flows:
+  track: {rate: 800, steps: [create: events]}
+  rare: {rate: 0, steps: [{query: events, order_by: at, limit: 5}]}
+  page: {rate: 5, steps: [{query: c, limit: 5, offset: 20}]}
+`), scenario.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := fix.Apply(t.Context(), s, fix.Options{Options: capacity.Options{MaxRate: 1500}, Target: 700})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := result.After.Summary.Capacity
+	if len(c.Remedies) != 2 || !c.Limited || c.MaxRate != 1500 || c.Rate < 800 {
+		t.Fatalf("the capacity is %+v", c)
+	}
+	if shard, page := c.Remedies[0], c.Remedies[1]; shard.After.Rate != c.Rate || page.Before.Rate != c.Rate || page.After.Rate != c.Rate {
+		t.Errorf("the steps are %+v and %+v, and the answer %v", shard.After, page.After, c.Rate)
+	}
+}
+
 func TestRemedies(t *testing.T) {
 	for name, c := range map[string]struct {
 		text   string

@@ -127,9 +127,6 @@ func JudgeAll(summary *record.Summary, exprs []string) ([]record.Gate, error) {
 	return judged, nil
 }
 
-// OnCapacity reports whether the gate is about the answer of a capacity search, and so cannot hold in any one of its probes.
-func (g Gate) OnCapacity() bool { return g.name == "capacity" }
-
 // NoData is the ValueText of a gate whose metric the run lacks.
 const NoData = "no data"
 

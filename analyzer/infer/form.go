@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/firedrill/firedrill/analyzer/names"
 	"github.com/firedrill/firedrill/target/keyspace"
 )
 
@@ -115,27 +116,9 @@ func timeForm(text string) (form, bool) {
 
 func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
-// looksRandom tells "x7GqT2mZ" from "shippingAddress1" by how often it changes between capitals, small letters and digits.
+// looksRandom also knows a hash, which may have few changes between letters and digits.
 func looksRandom(text string) bool {
-	const shortest = 8
-	if len(text) < shortest {
-		return false
-	}
-	changes, previous := 0, 0
-	for i, r := range text {
-		class := 0
-		if unicode.IsUpper(r) {
-			class = 1
-		} else if unicode.IsDigit(r) {
-			class = 2
-		}
-		// A word that begins with a capital is one change, not two.
-		if i > 0 && class != previous && (class != 0 || previous != 1) {
-			changes++
-		}
-		previous = class
-	}
-	return changes >= 3 && changes*4 >= len(text) || hashForm.MatchString(text) && strings.ContainsFunc(text, unicode.IsLetter)
+	return names.LooksRandom(text) || hashForm.MatchString(text) && strings.ContainsFunc(text, unicode.IsLetter)
 }
 
 func looksPersonal(text string) bool { return keyspace.MaskNames(text) != text }

@@ -101,7 +101,7 @@ func FigureValues(f compare.Figure) (before, after, change string) {
 var (
 	changeOrder = []compare.Change{compare.Regressed, compare.Improved, compare.Unjudged, compare.Steady}
 	changeWords = map[compare.Change]string{
-		compare.Regressed: "WORSE", compare.Improved: "better", compare.Unjudged: "not judged", compare.Steady: "steady",
+		compare.Regressed: "WORSE", compare.Improved: "better", compare.Unjudged: "not judged", compare.Steady: "in tolerance",
 	}
 )
 

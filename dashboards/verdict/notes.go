@@ -37,11 +37,11 @@ func ruleAndSubject(f rules.Finding) string {
 
 // Unsound says why nothing can be concluded from a run, whatever its gates say. It is empty for a sound one.
 func Unsound(s *record.Summary) string {
-	if s.Interrupted {
-		return "the run was interrupted at " + words.Time(s.Duration.Duration())
-	}
 	if s.Load != nil && s.Load.Invalid != "" {
 		return "the run is invalid as a measurement: " + s.Load.Invalid
+	}
+	if s.Interrupted {
+		return "the run was interrupted at " + words.Time(s.Duration.Duration())
 	}
 	return ""
 }

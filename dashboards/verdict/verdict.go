@@ -46,7 +46,7 @@ func Of(s *record.Summary) Verdict {
 			words.Time(s.DrainedUntil.Duration()))
 	}
 	if s.Interrupted {
-		v.Word, v.Sentence = "Interrupted", fmt.Sprintf("The run was stopped at %s. Until then: %s", words.Time(s.Duration.Duration()), v.Sentence)
+		v.Word, v.Sentence = "Interrupted", fmt.Sprintf("The run was stopped at %s, and this is up to then. %s", words.Time(s.Duration.Duration()), v.Sentence)
 		if v.Level == Good {
 			v.Level = Caution
 		}
@@ -132,7 +132,7 @@ func failures(s *record.Summary) string {
 			recovered = true
 		}
 	}
-	if first < 0 {
+	if first < 0 || len(s.Timeline) == 1 {
 		return sentence + "."
 	}
 	until := "the end"
