@@ -26,13 +26,13 @@ func TestEverySourceGetsItsOwnVerdict(t *testing.T) {
 		want Verdict
 	}{
 		{traffic(record.Simulated, 0, map[string]int64{"NOT_FOUND": 10}),
-			Verdict{Bad, "Breaks", "1% of 1,000 starts failed, from 0s (at 100 a second) until the end."}},
+			Verdict{Bad, "Breaks", "1% of 1,000 starts failed."}},
 		{traffic(record.Recorded, 0, map[string]int64{"NOT_FOUND": 10}),
 			Verdict{Good, "Holds", "No request failed for load, at up to 100 a second."}},
 		{traffic(record.Recorded, 0, map[string]int64{"ABORTED": 10}),
-			Verdict{Bad, "Breaks", "1% of 1,000 requests failed, from 0s (at 100 a second) until the end."}},
+			Verdict{Bad, "Breaks", "1% of 1,000 requests failed."}},
 		{traffic(record.Measured, 500, nil),
-			Verdict{Bad, "Breaks", "50% of 1,000 starts failed or were dropped, from 0s (at 100 a second) until the end."}},
+			Verdict{Bad, "Breaks", "50% of 1,000 starts failed or were dropped."}},
 		{invalid,
 			Verdict{Bad, "Invalid", "The figures do not measure the database. No start failed, at up to 100 a second."}},
 		{search(record.Capacity{Ceiling: limited, Peak: 2000}),
