@@ -33,6 +33,8 @@ type search struct {
 	cause       *probe
 	predictions int
 	hurried     bool
+	// retreat, if set, is the next step down in place of stride. It grows, since the answer is most often near.
+	retreat float64
 }
 
 func (s *search) try(rate float64) (*probe, error) {
@@ -118,6 +120,7 @@ func (s *search) confirm() error {
 	}
 	longer, err := s.try(s.passed.rate)
 	if err == nil && !longer.passes() {
+		s.retreat = s.tolerance
 		_, err = s.try(roundDown(longer.rate / s.tolerance * 1.005)) // most often it was only just too fast
 	}
 	if err != nil {
@@ -171,6 +174,9 @@ func (s *search) next() float64 {
 		}
 	}
 	switch {
+	case s.passed == nil && s.retreat > 0:
+		s.retreat = min(s.retreat*s.retreat*s.retreat, stride)
+		return max(roundDown(high/s.retreat), least)
 	case s.passed == nil:
 		return max(roundDown(high/s.stride), least)
 	case s.failed != nil:

@@ -186,6 +186,11 @@ func (f *fixer) try(fault fault, remedy func(*draft, fault)) (kept bool, err err
 		f.notes = append(f.notes, fmt.Sprintf("%s: this was left undone, because it does not fit the scenario (%v).", d.title, firstMessage(err)))
 		return false, nil // the other remedies still stand
 	}
+	if step := losesKeys(f.design, changed); step != nil {
+		f.notes = append(f.notes, fmt.Sprintf("%s: this was left undone, because the query %s may ask for any key of that map. "+
+			"Keep the keys in an array, or in documents of their own.", d.title, shapeOf(step)))
+		return false, nil
+	}
 	if d.changesNothing(changed) {
 		return false, nil
 	}
@@ -212,7 +217,8 @@ func (f *fixer) try(fault fault, remedy func(*draft, fault)) (kept bool, err err
 	if limit := f.capacity().Limit; limit == nil || limit.Fingerprint == fault.Fingerprint || !sameLimit(f.found, found) {
 		f.limitedSince = len(f.remedies) - 1
 	}
-	f.design, f.found, f.sizedFor = changed, found, max(f.sizedFor, fault.target)
+	f.adopt(found)
+	f.design, f.sizedFor = changed, max(f.sizedFor, fault.target)
 	return true, nil
 }
 

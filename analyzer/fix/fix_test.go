@@ -58,6 +58,9 @@ func TestRemedies(t *testing.T) {
 			[]string{"Shard events.at 3 ways"}, []string{`[[shard, in, [1, 2, 3]], [at, ">", {now: 1h}]]`}},
 		"a query that cannot take another filter": {events + "  odd: {rate: 0, steps: [{query: events, where: [at, not-in, [1]], limit: 5}]}",
 			nil, []string{"left undone", "!shard, in"}},
+		"a map that is queried by any of its keys": {"collections: {c: {fields: {tags: {map_of: bool, keys: auto, length: 120}}}}\nflows:\n" +
+			"  f: {rate: 5, steps: [create: c]}\n  q: {rate: 0, steps: [{query: c, where: [tags.red, ==, true], limit: 5}]}",
+			nil, []string{"may ask for any key", `!"fieldPath": "tags`}},
 		"sequential IDs": {"collections: {c: {id: ulid}}\nflows: {f: {rate: 800, steps: [create: c]}}", []string{"Scatter the IDs in c"}, []string{"id: auto"}},
 		"a sweep": {"collections: {c: {preload: 30000}}\nflows: {f: {rate: 800, steps: [{delete: c, pick: key_order}]}}",
 			[]string{"Work through c in scattered order"}, []string{"pick: in_order"}},

@@ -14,7 +14,7 @@ func (f *fixer) search(design *scenario.Scenario, hasty bool) (*capacity.Result,
 	return capacity.Total(f.ctx, design, options)
 }
 
-// settle makes a whole search. Its answer replaces the rough ones for the same limit, or the last step would seem to have moved it.
+// settle makes a whole search.
 func (f *fixer) settle() error {
 	found, err := f.search(f.design, false)
 	if err != nil {
@@ -24,12 +24,18 @@ func (f *fixer) settle() error {
 	if !sameLimit(f.found, found) {
 		f.limitedSince = last
 	}
-	f.found = found
-	for i := f.limitedSince; i < last; i++ {
-		f.remedies[i].After.Rate, f.remedies[i+1].Before.Rate = f.capacity().Rate, f.capacity().Rate
-	}
+	f.adopt(found)
 	f.remedies[last].After = standing(f.capacity())
 	return nil
+}
+
+// adopt takes a result. A whole search's answer replaces rough ones for the same limit, or the last step would seem to have moved it.
+func (f *fixer) adopt(found *capacity.Result) {
+	rate := found.Run.Summary.Capacity.Rate
+	for i := f.limitedSince; f.found.Rough && !found.Rough && i < len(f.remedies)-1; i++ {
+		f.remedies[i].After.Rate, f.remedies[i+1].Before.Rate = rate, rate
+	}
+	f.found = found
 }
 
 func sameLimit(a, b *capacity.Result) bool {

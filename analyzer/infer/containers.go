@@ -94,7 +94,7 @@ func (c *collection) fixedMap(path document.FieldPath, samples []sample) *values
 		switch share := float64(present[name]) / float64(len(fresh)); {
 		case share >= 0.75:
 			fields.Set(name, generator)
-		case share > 0 || c.compared[inner.String()] != nil:
+		case share > 0 || c.compared[inner.String()] != nil || v.inner[name].keyed:
 			bare := *generator
 			bare.Comments = nil
 			fields.Set(name, outline.Map("maybe", &bare, "chance", max(math.Round(share*10)/10, 0.1)))
