@@ -29,7 +29,7 @@ type Lock struct {
 	// Idle, if set, is called whenever nobody holds or wants the lock any more.
 	Idle func()
 
-	holders []holder
+	holders []holder  // all in one mode
 	queue   []*Waiter // oldest first
 }
 
@@ -74,8 +74,8 @@ func (l *Lock) Acquire(w *Waiter, mode Mode) bool {
 	l.queue = slices.Insert(l.queue, sort.Search(len(l.queue), func(i int) bool { return l.queue[i].Owner.Age > owner.Age }), w)
 
 	var victims []*Owner
-	for _, h := range l.holders {
-		if h.blocks(w) && h.owner.Age > owner.Age && !h.owner.Committing {
+	for i := 0; i < len(l.holders) && !l.sharedIn(mode); i++ {
+		if h := l.holders[i]; h.owner.Age > owner.Age && !h.owner.Committing {
 			victims = append(victims, h.owner)
 		}
 	}
@@ -88,11 +88,18 @@ func (l *Lock) Acquire(w *Waiter, mode Mode) bool {
 	return w.lock == nil
 }
 
-func (h holder) blocks(w *Waiter) bool {
-	return h.owner != w.Owner && (h.mode != w.mode || h.mode == Exclusive)
+// sharedIn reports whether the holders, of whom there must be some, let in another in the given mode.
+func (l *Lock) sharedIn(mode Mode) bool { return l.holders[0].mode == mode && mode != Exclusive }
+
+func (l *Lock) blocks(w *Waiter) bool {
+	return len(l.holders) > 0 && !l.sharedIn(w.mode) && (len(l.holders) > 1 || l.holders[0].owner != w.Owner)
 }
 
 func (l *Lock) holderAt(owner *Owner) int {
+	// Thousands may share a lock, so the owner's own list can be the shorter way to a no.
+	if len(owner.holds) < len(l.holders) && !slices.Contains(owner.holds, l) {
+		return -1
+	}
 	return slices.IndexFunc(l.holders, func(h holder) bool { return h.owner == owner })
 }
 
@@ -100,7 +107,7 @@ func (l *Lock) holderAt(owner *Owner) int {
 func (l *Lock) grant() {
 	for len(l.queue) > 0 {
 		w := l.queue[0]
-		if slices.ContainsFunc(l.holders, func(h holder) bool { return h.blocks(w) }) {
+		if l.blocks(w) {
 			return
 		}
 		l.queue, w.lock = l.queue[1:], nil
@@ -126,18 +133,20 @@ func (o *Owner) Held() []*Lock { return o.holds }
 func (o *Owner) Release() {
 	affected := o.holds
 	for _, l := range o.holds {
-		at := l.holderAt(o)
-		l.holders = slices.Delete(l.holders, at, at+1)
+		l.holders = without(l.holders, l.holderAt(o))
 	}
 	for _, w := range o.waits {
-		// Those that give up are the oldest, so the front is the place to close the gap from.
 		l := w.lock
-		at := slices.Index(l.queue, w)
-		copy(l.queue[1:], l.queue[:at])
-		l.queue, w.lock, affected = l.queue[1:], nil, append(affected, l)
+		l.queue, w.lock, affected = without(l.queue, slices.Index(l.queue, w)), nil, append(affected, l)
 	}
 	o.holds, o.waits = nil, nil
 	for _, l := range affected {
 		l.grant()
 	}
+}
+
+// without closes the gap from the front, since those that leave are mostly the oldest.
+func without[T any](items []T, at int) []T {
+	copy(items[1:], items[:at])
+	return items[1:]
 }
