@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Takes the figures in performance.md: docs/measure.sh [SECTION...]. All of them take about 40 minutes.
+# Takes the figures in performance.md: docs/measure.sh [SECTION...]. All of them take about half an hour.
 # It needs Linux, GNU time, two idle cores and 10 GB of disk; Chromium for "report", and Google's emulator for "server".
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -55,7 +55,11 @@ capacity() {
 }
 
 analysis() {
-  bench ./analyzer/lint -bench Lint
+  local entry='{"collectionGroup": "c@", "fields": [{"fieldPath": "a", "order": "ASCENDING"}, {"fieldPath": "b", "order": "DESCENDING"}]}'
+  printf '{"indexes": [%s%s]}' "$(each 517 "$entry,")" "${entry//@/517}" >firestore.indexes.json
+  echo '{"firestore": {"indexes": "firestore.indexes.json"}}' >firebase.json
+  timed lint
+  rm firebase.json
   bench ./analyzer -bench Analyze -benchtime 1x -records 20000000 -keep "$work" >/dev/null
   wc -c trace access audit
   for name in trace access audit; do timed analyze $name; done
