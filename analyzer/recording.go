@@ -26,7 +26,7 @@ const listenerName = "listen"
 
 // NewRecording starts a recording. Unless showValues is set, nothing that looks personal is kept.
 func NewRecording(name string, location model.Location, known evidence.Setting, showValues bool) *Recording {
-	known.Ongoing, known.ReadPrice = true, scenario.ListPrices[location].Reads
+	known.Ongoing = true
 	return &Recording{newRecorder(setting{
 		summary: record.Summary{Source: record.Recorded, Name: name, Location: location, Paced: !known.Unpaced()},
 		flows:   []string{"commit", "lookup", "query"}, listeners: []string{listenerName},

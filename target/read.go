@@ -118,12 +118,7 @@ func (r *reading) addRow(c *keyspace.Collection, name document.Name) {
 
 func (db *Database) newScan(q *query.Query) *trace.Scan {
 	scan := &db.reading.scan
-	*scan = trace.Scan{Collection: q.Collection, Shape: q.AppendShape(scan.Shape[:0]), RangeFields: q.RangeFields()}
-	if q.Nearest != nil {
-		scan.Kind = trace.Neighbours
-	} else if len(q.Aggregations) > 0 {
-		scan.Kind = trace.Aggregates
-	}
+	*scan = trace.Scan{Kind: trace.KindOf(q), Collection: q.Collection, Shape: q.AppendShape(scan.Shape[:0]), RangeFields: q.RangeFields()}
 	return scan
 }
 

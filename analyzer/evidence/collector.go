@@ -53,7 +53,7 @@ const longDrain = time.Minute
 // NewCollector returns a collector for a run of the given length.
 func NewCollector(length time.Duration, setting Setting) *Collector {
 	return &Collector{
-		evidence:    Evidence{Duration: length, Setting: setting, Starts: map[int]int64{}},
+		evidence:    Evidence{Duration: length, Setting: setting},
 		collections: map[string]*collection{},
 		queries:     map[string]*Query{},
 		listened:    map[string]*Listened{},
@@ -230,12 +230,26 @@ func (c *Collector) closeWindow(last bool) {
 // Finish returns the evidence of a run that went on for the given time.
 func (c *Collector) Finish(length time.Duration) *Evidence {
 	c.closeWindow(true)
-	c.evidence.Duration = max(length, c.drainedUntil)
+	return c.gather(max(length, c.drainedUntil))
+}
+
+// Peek returns the evidence so far, and leaves the collector running. Rates go up to the last whole
+// Window. It shares the collector's memory, so it is valid only until the next event.
+func (c *Collector) Peek(now time.Duration) *Evidence {
+	if c.advance(now); c.window > 0 {
+		return c.gather(time.Duration(c.window) * Window)
+	}
+	return c.gather(now)
+}
+
+func (c *Collector) gather(length time.Duration) *Evidence {
+	seen := c.evidence
+	seen.Duration, seen.Starts = length, map[int]int64{}
 	for flow, starts := range c.starts {
-		c.evidence.Starts[flow] = starts
+		seen.Starts[flow] = starts
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.collections)) {
-		c.evidence.Collections = append(c.evidence.Collections, &c.collections[id].Collection)
+		seen.Collections = append(seen.Collections, &c.collections[id].Collection)
 	}
-	return &c.evidence
+	return &seen
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/firedrill/firedrill/analyzer/words"
 	"github.com/firedrill/firedrill/dashboards/metrics"
 	"github.com/firedrill/firedrill/dashboards/terminal"
+	"github.com/firedrill/firedrill/target/index"
 	"github.com/firedrill/firedrill/target/input"
 	"github.com/firedrill/firedrill/target/model"
 	"github.com/firedrill/firedrill/target/remote"
@@ -170,7 +171,7 @@ func (f *databaseFlags) commandLine() string {
 	}
 	add("--endpoint", f.endpoint, "")
 	add("--project", f.project, "")
-	add("--database", f.database, defaultDatabase)
+	add("--database", f.database, index.DefaultDatabase)
 	add("--api-host", f.apiHost, remote.ProductionHost)
 	return strings.Join(flags, " ")
 }

@@ -17,12 +17,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/firedrill/firedrill/analyzer/record"
+	"github.com/firedrill/firedrill/target/index"
 	"github.com/firedrill/firedrill/target/remote"
 	"github.com/firedrill/firedrill/target/wire"
 )
 
 const (
-	defaultDatabase = "(default)"
 	// emulatorProject is the project that --endpoint uses. Firebase's tools take a "demo-" project to have no real resources.
 	emulatorProject = "demo-firedrill"
 	emulatorHost    = "FIRESTORE_EMULATOR_HOST"
@@ -38,7 +38,7 @@ func (f *databaseFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.endpoint, "endpoint", "", "the `host:port` of firedrill serve or Google's emulator, in plaintext")
 	flags.StringVar(&f.project, "project", "", "the `ID` of a Google Cloud project, reached with Application Default Credentials")
-	flags.StringVar(&f.database, "database", defaultDatabase, "the database's `ID`")
+	flags.StringVar(&f.database, "database", index.DefaultDatabase, "the database's `ID`")
 	flags.StringVar(&f.apiHost, "api-host", remote.ProductionHost, "with --project, the `host:port` to reach by TLS, such as a regional endpoint")
 	flags.BoolVar(&f.yes, "yes", false, "with --project, go ahead without asking")
 }
@@ -56,7 +56,7 @@ func (f *databaseFlags) address(cmd *cobra.Command) (remote.Address, error) {
 		return address, errors.New("--endpoint is plaintext and --api-host is TLS; give only one")
 	case !resourceID.MatchString(project):
 		return address, fmt.Errorf("--project takes a project's ID, such as my-shop, not %q", project)
-	case !resourceID.MatchString(f.database) && f.database != defaultDatabase:
+	case !resourceID.MatchString(f.database) && f.database != index.DefaultDatabase:
 		return address, fmt.Errorf("--database takes a database's ID, such as loadtest, not %q", f.database)
 	case f.endpoint != "":
 		address.Host, address.Secure, flag = f.endpoint, false, "--endpoint"

@@ -212,14 +212,9 @@ func (c *Client) planOf(q *query.Query, shape []byte) *plan {
 }
 
 func (c *Client) describeQuery(r *target.Response, q *query.Query) {
-	c.scan = trace.Scan{Collection: q.Collection, Shape: q.AppendShape(c.scan.Shape[:0])}
+	c.scan = trace.Scan{Kind: trace.KindOf(q), Collection: q.Collection, Shape: q.AppendShape(c.scan.Shape[:0])}
 	p := c.planOf(q, c.scan.Shape)
 	r.Scan, c.scan.Spans, c.scan.RangeFields = &c.scan, p.spans, p.rangeFields
-	if q.Nearest != nil {
-		c.scan.Kind = trace.Neighbours
-	} else if len(q.Aggregations) > 0 {
-		c.scan.Kind = trace.Aggregates
-	}
 	if r.Code == trace.FailedPrecondition && strings.Contains(r.Message, "index") {
 		c.scan.MissingIndexes = p.missing
 	}
